@@ -1,0 +1,84 @@
+# The life of a session. This file is the only definition: `transitions` runs it and the
+# diagrams are drawn from it. Guards are in statemachine/core/guards.py.
+version: 1
+initial: queued
+
+states:
+  queued: {meaning: "Stored. Waits for its turn, then opens a tab and writes the prompt."}
+  sending: {meaning: "The intent to click Send is stored. The click happens at most once."}
+  sent: {meaning: "Our own user turn is on the page; it anchors every later read."}
+  polling: {meaning: "No answer text yet: thinking, commentary or placeholders."}
+  streaming: {meaning: "There is answer text, and it changes or an in-flight sign shows."}
+  stable: {meaning: "No in-flight sign; the stability window is running."}
+  complete: {meaning: "The whole final answer is stored. Never changes again.", final: true}
+  reattach: {meaning: "The tab is lost, dead or elsewhere; it is being reopened."}
+  blocked: {meaning: "Needs a person. Goes on by itself once cleared."}
+  timeout-failed: {meaning: "The deadline passed and a last look found no final answer.", final: true}
+  failed: {meaning: "Ended with a reason code.", final: true}
+  cancelled: {meaning: "Stopped on request.", final: true}
+
+# Order is priority: the first row that passes wins. The trigger is `read` (one observation of
+# the page) unless a row names another. A row with no `dest` stays where it is. `do` is what the
+# runner does next. A guard that names a cause supplies the reason, unless the row gives one.
+transitions:
+  # The only way to an answer. It comes first, so the last look at the deadline can take it.
+  - source: [stable]
+    dest: complete
+    when: [page_known, right_conversation, anchored, has_answer, window_elapsed, captured]
+    unless: [in_flight, walled, error_shown, flawed]
+
+  # Then the deadline, so that nothing below can keep a session alive.
+  - {source: [queued], dest: failed, when: [out_of_time], reason: not-sent-in-time}
+  - {source: [blocked], dest: failed, when: [nobody_came], unless: [clicked]}
+  - source: [sending, sent, polling, streaming, stable, reattach, blocked]
+    dest: timeout-failed
+    when: [out_of_time]
+
+  # Walls. They outrank drift: a sign-in page is not another conversation.
+  - source: [queued, sending, sent, polling, streaming, stable, reattach]
+    dest: blocked
+    when: [walled]
+  - {source: [blocked], dest: queued, when: [wall_gone], unless: [clicked]}
+  - {source: [blocked], dest: reattach, when: [wall_gone]}
+  - {source: [blocked], when: [recheck_due], do: recheck}
+
+  # Drift. It outranks errors: what another chat or a stale page shows is not about us.
+  - {source: [sending, sent, polling, streaming, stable], dest: reattach, when: [adrift]}
+  - {source: [polling, streaming, stable], dest: reattach, when: [reload_earned], do: reopen}
+
+  # Failures. A flaw must settle first: half an answer can look like a canned error.
+  - source: [queued, sending, sent, polling, streaming, stable, reattach]
+    dest: failed
+    when: [error_shown]
+  - {source: [sending, polling, streaming, stable], dest: failed, when: [flawed, settled]}
+
+  # Sending. No row leads back to `queued` after the click, so there is no second one.
+  - {source: [queued], dest: failed, when: [page_unusable]}
+  - {source: [queued], when: [admitted, tab_gone], do: open}
+  - {source: [queued], dest: sending, when: [admitted, draft_ready], do: click}
+  - {source: [queued], when: [composer_ready], unless: [draft_ready], do: compose}
+  - {source: [sending], dest: sent, when: [ready]}
+  - {source: [sending], dest: failed, when: [commit_overdue]}
+  - {source: [sent], dest: polling}
+
+  # Reattaching is left only through the readiness check, or by giving up.
+  - {source: [reattach], dest: sent, when: [ready], unless: [committed]}
+  - {source: [reattach], dest: polling, when: [ready]}
+  - {source: [reattach], dest: failed, when: [beyond_recovery]}
+  - {source: [reattach], when: [reopen_due], do: reopen}
+
+  # Reading the answer.
+  - {source: [polling], dest: streaming, when: [has_answer]}
+  - {source: [streaming, stable], dest: polling, when: [anchored], unless: [has_answer]}
+  - {source: [streaming], dest: stable, when: [quiet], unless: [text_changed]}
+  - {source: [stable], dest: streaming, unless: [quiet]}
+  - {source: [stable], dest: streaming, when: [text_changed]}
+  - {source: [stable], when: [window_elapsed], unless: [flawed], do: capture}
+  - {source: [polling, streaming, reattach], when: [turn_unmounted], do: scroll}
+
+  # Commands.
+  - trigger: stop
+    source: [queued, sending, sent, polling, streaming, stable, reattach, blocked, timeout-failed]
+    dest: cancelled
+    reason: stopped
+  - {trigger: resume, source: [timeout-failed, failed], dest: reattach, when: [clicked]}

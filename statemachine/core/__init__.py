@@ -1,0 +1,1 @@
+"""The state machine and its inputs. No I/O and no clock: time arrives inside observations."""

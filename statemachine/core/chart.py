@@ -1,0 +1,78 @@
+"""The state chart as checked, frozen values. `transitions` accepts misspelt names, so this does not."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+from .guards import GUARDS
+from .reasons import REASONS
+
+VERSION = 1
+TRIGGERS = ("read", "stop", "resume")
+ACTIONS = ("open", "compose", "click", "reopen", "recheck", "scroll", "capture")
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    name: str
+    meaning: str
+    final: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    source: tuple[str, ...]
+    dest: str | None = None
+    trigger: str = "read"
+    when: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    do: str | None = None
+    reason: str | None = None
+
+    @property
+    def label(self) -> str:
+        """The row in the words of the diagram and the log."""
+        command = [] if self.trigger == "read" else [self.trigger]
+        return " & ".join([*command, *self.when, *(f"!{name}" for name in self.unless)])
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    initial: str
+    states: tuple[State, ...]
+    rows: tuple[Row, ...]
+
+    def __post_init__(self) -> None:
+        names = [state.name for state in self.states]
+        _require_known("state", [self.initial], names)
+        for row in self.rows:
+            _require_known("state", [*row.source, row.dest], names)
+            _require_known("trigger", [row.trigger], TRIGGERS)
+            _require_known("guard", row.when + row.unless, GUARDS)
+            _require_known("action", [row.do], ACTIONS)
+            _require_known("reason", [row.reason], REASONS)
+
+    @classmethod
+    def parse(cls, data: dict[str, Any]) -> Self:
+        """Raises ValueError for anything that is not a chart of this version."""
+        try:
+            _require_known("key", data, ("version", "initial", "states", "transitions"))
+            _require_known("version", [data["version"]], [VERSION])
+            states = tuple(State(name, **state) for name, state in data["states"].items())
+            rows = tuple(
+                Row(**{key: tuple(value) if isinstance(value, list) else value for key, value in row.items()})
+                for row in data["transitions"]
+            )
+            return cls(data["initial"], states, rows)
+        except (KeyError, TypeError) as error:
+            raise ValueError(f"malformed chart: {error}") from error
+
+    @property
+    def finals(self) -> frozenset[str]:
+        return frozenset(state.name for state in self.states if state.final)
+
+
+def _require_known(kind: str, used: Iterable[object], known: Collection[object]) -> None:
+    for name in used:
+        if name is not None and name not in known:
+            raise ValueError(f"unknown {kind} {name!r} in the chart")

@@ -1,0 +1,109 @@
+"""What a session remembers: a pure fold over its observations and its moves."""
+
+from dataclasses import dataclass, replace
+
+from .observation import Observation
+from .rules import Rules
+
+READING = ("polling", "streaming", "stable")
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    deadline: float
+    conversation: str | None = None
+    clicked: bool = False
+    committed: bool = False  # our turn has been seen
+
+    read_at: float | None = None
+    gap: float = 0  # between the last two reads
+    entered_at: float = 0  # the current state
+    page: str = "lost"
+    page_since: float = 0
+    document: str | None = None
+    navigated: bool = False  # the last read found a new document
+    unmounted_since: float | None = None
+
+    digest: str = ""
+    finished: bool = False
+    changed: bool = False  # the last read found other content than the one before
+    changed_at: float = 0
+    calm_since: float | None = None  # the same content and no sign, on every read since
+    request_ended_at: float | None = None
+
+    opened_at: float | None = None  # the latest open, reopen or recheck
+    tries: int = 0  # of those, since the page was last ready
+    doubted: bool = False  # the one reload for a contradiction is spent
+    reloaded: bool = False  # the document that sent the prompt is gone
+    whole_digest: str | None = None  # what that document showed once its signs had ended
+
+    overdue_since: float | None = None
+    missed_deadline: bool = False  # it passed while the page was not being read
+
+
+def after_read(memory: Memory, seen: Observation, state: str, rules: Rules) -> Memory:
+    now = seen.at
+    gap = 0 if memory.read_at is None else now - memory.read_at
+    away = not 0 <= gap <= rules.patience.read_gap  # A clock set back counts as time away.
+    navigated = None not in (seen.document, memory.document) and seen.document != memory.document
+    ours = seen.anchored and memory.conversation in (None, seen.conversation)
+    reloaded = memory.reloaded or (memory.clicked and navigated and state != "sending")
+
+    changed = ours and (seen.digest, seen.finished) != (memory.digest, memory.finished)
+    calm = seen.page == "known" and not seen.signs and (ours and state in READING or state == "sending")
+    unbroken = memory.calm_since is not None and not (changed or away or navigated)
+    whole = memory.whole_digest
+    if ours and not reloaded:
+        whole = seen.digest if seen.chars and not seen.signs else None
+    newly_overdue = memory.overdue_since is None and now >= memory.deadline
+
+    return replace(
+        memory,
+        conversation=memory.conversation or (seen.conversation if ours and memory.clicked else None),
+        read_at=now,
+        gap=gap,
+        page=seen.page,
+        page_since=now if seen.page != memory.page or navigated else memory.page_since,
+        document=seen.document or memory.document,
+        navigated=navigated,
+        unmounted_since=None if ours else _since(None if away else memory.unmounted_since, now),
+        digest=seen.digest if ours else memory.digest,
+        finished=seen.finished if ours else memory.finished,
+        changed=changed,
+        changed_at=now if changed or away or navigated else memory.changed_at,
+        calm_since=(memory.calm_since if unbroken else now) if calm else None,
+        request_ended_at=_since(memory.request_ended_at, now) if seen.request == "ended" else None,
+        reloaded=reloaded,
+        whole_digest=whole,
+        overdue_since=now if newly_overdue else memory.overdue_since,
+        missed_deadline=away if newly_overdue else memory.missed_deadline,
+    )
+
+
+def after_move(memory: Memory, source: str, dest: str, action: str | None, now: float) -> Memory:
+    if dest != source:
+        memory = replace(memory, entered_at=now)
+        if dest == "sending":
+            memory = replace(memory, clicked=True)
+        if dest == "sent":
+            memory = replace(memory, committed=True)
+        if dest in ("sending", "polling", "blocked") or source == "blocked":
+            memory = replace(memory, tries=0, opened_at=None)
+    if action in ("open", "reopen", "recheck"):
+        # A tab that someone closed says nothing against the conversation, so it costs no try.
+        spent = memory.page != "lost" or memory.tries == 0
+        memory = replace(memory, opened_at=now, tries=memory.tries + spent)
+        if source in READING:
+            memory = replace(memory, doubted=memory.doubted or memory.finished)
+    return memory
+
+
+def with_deadline(memory: Memory, deadline: float) -> Memory:
+    """A fresh start for `resume`: new time, and new tries."""
+    return replace(
+        memory, deadline=deadline, overdue_since=None, missed_deadline=False, tries=0, opened_at=None
+    )
+
+
+def _since(start: float | None, now: float) -> float:
+    return now if start is None else start

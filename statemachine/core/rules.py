@@ -1,0 +1,40 @@
+"""The numbers that guards compare against. `config/defaults.yaml` explains each one."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+
+@dataclass(frozen=True, slots=True)
+class Windows:
+    confirmed: float
+    marker: float
+    no_marker: float
+
+
+@dataclass(frozen=True, slots=True)
+class Patience:
+    read_gap: float
+    unreadable: float
+    layout: float
+    load: float
+    commit: float
+    ready: float
+    reopen_tries: int
+    contradiction: float
+    sleep: float
+    last_look: float
+    sign_in: float
+    challenge: float
+    challenge_headless: float
+    recheck: float
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    windows: Windows
+    patience: Patience
+    continues: bool  # the site goes on generating with no tab open
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(Windows(**data["windows"]), Patience(**data["patience"]), data["continues"])

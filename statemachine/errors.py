@@ -1,0 +1,68 @@
+"""Every error that lastword raises on purpose. Each carries the command line's exit code."""
+
+from .core.reasons import REASONS
+from .session import Session
+
+
+class LastwordError(Exception):
+    """The set-up is at fault (browser, home folder, store), or lastword is."""
+
+    exit_code = 1
+
+
+class UsageError(LastwordError):
+    """A bad argument, file or id. Nothing was sent."""
+
+    exit_code = 2
+
+
+class SessionError(LastwordError):
+    """A session has no answer to give. Raised as it is when there is no browser, or for a bug."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.session = session
+
+    def __str__(self) -> str:
+        session = self.session
+        cause = REASONS[session.reason][0] if session.reason in REASONS else session.holding
+        if session.detail:
+            cause += f": {session.detail}"
+        state = f"{session.state} ({session.reason})" if session.reason else session.state
+        where = f" {session.url}" if session.url and session.done else ""
+        return f"{session.id} {state}: {cause}; sent: {session.sent}; next: {session.next_step}{where}"
+
+
+class Failed(SessionError):
+    """Failed or cancelled. The prompt was, or may have been, sent."""
+
+    exit_code = 3
+
+
+class TimedOut(SessionError):
+    """The session's deadline passed. `resume` gives it a new one."""
+
+    exit_code = 4
+
+
+class NeedsPerson(SessionError):
+    """A sign-in, a challenge or a consent dialog is in the way."""
+
+    exit_code = 5
+
+
+class NotSent(SessionError):
+    """The prompt was not sent, so it is safe to try again."""
+
+    exit_code = 6
+
+
+class StillRunning(SessionError):
+    """The wait ran out. The session goes on."""
+
+    exit_code = 7
+
+
+def error_for(session: Session) -> SessionError:
+    kinds = {kind.exit_code: kind for kind in (Failed, TimedOut, NeedsPerson, NotSent, StillRunning)}
+    return kinds.get(session.exit_code, SessionError)(session)

@@ -1,0 +1,92 @@
+"""What callers see of a session: its record, and the events of its log."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from .core.reasons import NEEDS_PERSON, OUR_FAULT, REASONS
+
+FINAL_STATES = ("complete", "timeout-failed", "failed", "cancelled")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Session:
+    """A snapshot of one prompt and what has become of it. Times are Unix seconds."""
+
+    id: str
+    vendor: str
+    state: str
+    prompt: str
+    created_at: float
+    deadline: float
+    ended_at: float | None = None
+    answer: str | None = None  # only when complete
+    partial: str | None = None  # only when not
+    reason: str | None = None
+    detail: str | None = None
+    holding: str = ""  # what keeps it in this state, in words
+    sent: Literal["yes", "no", "unknown"] = "no"
+    url: str | None = None
+    chars: int = 0
+    stable_ms: int | None = None
+    warnings: tuple[str, ...] = ()
+    method: str | None = None  # how the Markdown was obtained
+    files: tuple[str, ...] = ()  # paths of generated images and files
+    model: str | None = None  # as asked for
+    effort: str | None = None
+    selected_model: str | None = None  # as the picker read back
+    selected_effort: str | None = None
+    served_model: str | None = None  # as the answer's markup names it
+    key: str | None = None
+    parent: str | None = None
+
+    @property
+    def done(self) -> bool:
+        return self.state in FINAL_STATES
+
+    @property
+    def exit_code(self) -> int:
+        if self.state == "complete":
+            return 0
+        if self.state == "timeout-failed":
+            return 4
+        if self.state == "blocked" or self.reason in NEEDS_PERSON:
+            return 5
+        if not self.done:
+            return 7
+        if self.reason in OUR_FAULT:
+            return 1
+        return 6 if self.sent == "no" else 3
+
+    @property
+    def next_step(self) -> str | None:
+        if self.state == "complete":
+            return None
+        step = REASONS[self.reason][1] if self.reason in REASONS else "run `lastword watch {id}`"
+        if self.state == "timeout-failed" and self.reason in NEEDS_PERSON:
+            step += ", then `lastword resume {id}`"
+        return step.format(id=self.id, vendor=self.vendor)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "next_step": self.next_step, "exit_code": self.exit_code}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
+    """One line of a session's log.
+
+    `transition` changes the state; `read` is a look that did not; `note` is anything else worth
+    knowing, such as a failed notification.
+    """
+
+    seq: int
+    session: str
+    at: float
+    kind: Literal["transition", "read", "note"]
+    state: str
+    source: str | None = None  # the state before a transition
+    guards: str = ""  # the label of the chart's row that was taken
+    text: str = ""  # what holds the session, or the note
+    chars: int = 0
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)

@@ -1,0 +1,5 @@
+"""The SQLite store. Commands add sessions and requests; only the runner changes a session."""
+
+from .sessions import Store
+
+__all__ = ["Store"]
