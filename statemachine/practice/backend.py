@@ -1,0 +1,144 @@
+"""Everything one site remembers: options, scripts, conversations, files and open pages."""
+
+import threading
+import uuid
+from dataclasses import asdict, replace
+from typing import Any
+
+from .channel import Channel
+from .conversation import Json, Send, Turn
+from .generation import Generation, Halted
+from .rendering import parse
+from .scenario import Scenario
+from .skins import SKINS
+
+_SIDEBAR_CHATS = 20
+
+
+class Backend:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.skin = SKINS[name]
+        self.origin = ""
+        self.options = self.skin.defaults
+        self.scripts: list[tuple[str | None, Scenario]] = [(None, Scenario.named("default"))]
+        self.sends: list[Send] = []
+        self.conversations: dict[str, list[Turn]] = {}
+        self.turns: dict[str, Turn] = {}
+        self.files: dict[str, tuple[str, bytes]] = {}
+        self._channels: set[Channel] = set()
+        self._open_gates: set[str] = set()
+        self._closed = False
+        self._lock = threading.Condition()
+
+    def new_id(self) -> str:
+        return uuid.uuid4().hex[-16:] if self.skin.hex_ids else str(uuid.uuid4())
+
+    def url(self, conversation: str) -> str:
+        return self.origin + self.skin.chat.format(id=conversation)
+
+    def sidebar(self) -> list[Json]:
+        with self._lock:
+            recent = list(self.conversations.items())[-_SIDEBAR_CHATS:]
+        return [{"id": id, "prompt": turns[0].send.prompt[:200]} for id, turns in reversed(recent)]
+
+    def receive(self, request: Json) -> Turn:
+        """Record a prompt that a page posted, and start to answer it."""
+        message = request["messages"][0]
+        conversation = request.get("conversation_id") or self.new_id()
+        send = Send(
+            "".join(message["content"]["parts"]),
+            conversation,
+            self.url(conversation),
+            model=request.get("model"),
+            effort=request.get("effort"),
+            work_mode=request.get("work_mode", False),
+            guest=self.options.signed_out,
+            files=dict(self.files[id] for id in request.get("attachments", ())),
+        )
+        turn = self.add_turn(message["id"], send)
+        self.sends.append(send)
+        scenario = self._scenario_for(send.prompt)
+        threading.Thread(target=Generation(self, turn).run, args=[scenario], daemon=True).start()
+        return turn
+
+    def _scenario_for(self, prompt: str) -> Scenario:
+        matching = [scenario for when, scenario in self.scripts if when is not None and when in prompt]
+        return (matching or [scenario for when, scenario in self.scripts if when is None])[-1]
+
+    def add_turn(self, id: str, send: Send) -> Turn:
+        rendered = self.skin.markdown_prompts or "```" in send.prompt
+        turn = Turn(id, self.new_id(), send, parse(send.prompt).blocks if rendered else None)
+        with self._lock:
+            turns = self.conversations.setdefault(send.conversation, [])
+            send.history = [earlier.send.prompt for earlier in turns]
+            turns.append(turn)
+            self.turns[id] = turn
+        return turn
+
+    def store(self, name: str, content: bytes) -> str:
+        id = f"file-{uuid.uuid4().hex}"
+        self.files[id] = name, content
+        return id
+
+    def hold(self, turn: Turn, seconds: float | None = None, gate: str | None = None) -> None:
+        """Wait until the time is up or the gate is open."""
+        with self._lock:
+            self._lock.wait_for(
+                lambda: self._closed or turn.send.stopped or gate in self._open_gates, seconds
+            )
+        if self._closed or turn.send.stopped:
+            raise Halted
+
+    def release(self, gate: str) -> None:
+        with self._lock:
+            self._open_gates.add(gate)
+            self._lock.notify_all()
+
+    def configure(self, **options: Any) -> None:
+        with self._lock:
+            self.options = replace(self.options, **options)
+            self._broadcast({"options": asdict(self.options)})
+
+    def announce(self, turn: Turn) -> None:
+        """Tell open pages of a change made after the turn's stream ended."""
+        self._broadcast({"turn": turn.snapshot()})
+
+    def _broadcast(self, message: Json) -> None:
+        with self._lock:
+            for channel in self._channels:
+                channel.push(message)
+
+    def attend(self, channel: Channel) -> None:
+        """Serve one page until it goes."""
+        with self._lock:
+            self._channels.add(channel)
+            channel.push({"options": asdict(self.options)})
+        try:
+            for report in channel.messages():
+                if turn := self.turns.get(report["turn"]):
+                    self._note(turn, report["event"], report["at"])
+        finally:
+            with self._lock:
+                self._channels.remove(channel)
+
+    def _note(self, turn: Turn, event: str, at: float) -> None:
+        send = turn.send
+        if event == "changed":
+            send.last_change_at = max(at, send.last_change_at or 0)
+        elif event == "durable":
+            send.durable_at = send.durable_at or at
+        else:
+            send.clicks.append(event)
+        if event == "stop":
+            turn.finish("stopped", forced={}, placeholder=None)
+            with self._lock:
+                self._lock.notify_all()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._lock.notify_all()
+            turns = list(self.turns.values())
+        for turn in turns:
+            turn.update(disconnects=-1)

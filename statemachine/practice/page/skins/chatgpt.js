@@ -1,0 +1,208 @@
+// ChatGPT's app shell, served since September 2026. One turn holds both the prompt and its answer.
+
+import { choice, chooseFiles, editor, fileInput, hasContent, submit } from "../composer.js";
+import { h, nest, patch } from "../dom.js";
+import { start } from "../engine.js";
+import { highlight, katex, languageName, markdown } from "../markdown.js";
+import { change, page, set, t } from "../state.js";
+import * as ui from "../widgets.js";
+import { chatgpt, EFFORTS, provisional, researchFrame, statusLines } from "./chatgpt-common.js";
+
+const MODELS = ["6.2", "6", "GPT-5.6 Sol"];
+const LINE_HEIGHT = 20;
+const STOP_ICON = "M4.5 5.75C4.5 5.05964 5.05964 4.5 5.75 4.5H15.5V15.5H4.5Z";
+const ROOT = ".MarkdownRoot-p4Ct1c[data-markdown-text-style=assistant-message]";
+
+function codeMirror(language, lines) {
+  const paint = (scroller) => {
+    const count = page.options.code_lines || lines.length;
+    const first = lines.length <= count ? 0 : Math.max(0, Math.min(Math.floor(scroller.scrollTop / LINE_HEIGHT) - 8, lines.length - count));
+    const gap = (key, size) => size > 0 && h(".cm-gap", { key, style: `height: ${size * LINE_HEIGHT}px` });
+    patch(scroller, h(".cm-content[contenteditable=true][role=textbox][aria-label=Edit code]", { "data-language": language || false },
+      gap("above", first),
+      lines.slice(first, first + count).map((line, index) => h(".cm-line", { key: first + index }, line ? highlight(line) : h("br"))),
+      gap("below", lines.length - first - count)));
+  };
+  return h(".cm-editor", h(".cm-announced[aria-live=polite]"), h(".cm-scroller", { paint, onscroll: ({ target }) => paint(target) }));
+}
+
+const nodes = {
+  fence({ language, text }) {
+    const lines = text.split("\n");
+    return h(".code[data-markdown-copy=code-block]",
+      h(".row[data-markdown-copy=exclude]",
+        h(".truncate", languageName(language) || "Plain text"),
+        ui.button("", "Enable word wrap"),
+        ui.button("", "Copy", ui.copy(text)),
+        language === "python" && ui.button("", "Run code", null, "Run")),
+      language || lines.length > page.options.code_lines ? codeMirror(language, lines) : nest("pre > code", text));
+  },
+  code: (_, text) => h("span.font-mono[data-markdown-copy=inline-code]", text),
+  table: (_, rows) => h("div", h("table", rows), h("[data-markdown-copy=exclude]", ui.button("", "Copy table"))),
+  math: (math) => h(math.display ? "div" : "span", { "data-math-source": math.tex, "data-math-display": math.display && "true" }, katex(math)),
+  cite: ({ href }, name) => h("a.chip[data-testid=chatgpt-citation]", { href }, h("img[alt][width=12][src=data:,]"), h("span", name), h("span", "+1")),
+  task: ({ checked }) => h("button[type=button][role=checkbox][disabled]", { "aria-checked": `${checked}` }),
+};
+
+function userUnit(turn) {
+  const { blocks, spans, attrs, expand } = ui.echo(turn);
+  const key = `fallback-turn-${turn.offset}:0:user`;
+  return h("div", h("h4.sr-only", t("You said:")),
+    h(".group/user-message", { "data-chatgpt-search-unit-key": key, "data-chatgpt-search-message-ids": !turn.temporary && turn.id },
+      turn.files.map((name) => h(".chip.group/resource-card", ui.button("", name, null, name))),
+      h("div", { "data-content-search-unit-key": key },
+        h(".bubble[data-user-message-bubble=true]",
+          h("[data-search-result-target]", attrs, blocks ? h("[data-markdown-text-tone=user-message]", blocks) : h(".whitespace-pre-wrap", spans)),
+          expand && [h("span[aria-hidden=true]", "…"), ui.textButton("Show more", expand, "[data-thread-find-skip=true]")]),
+        h(".turn-action-controls.row", ui.button(".slot", "Copy message", ui.copy(turn.prompt)), ui.button("", "Share prompt")))));
+}
+
+function activity(turn) {
+  const label = t("Thinking");
+  const header = turn.thinking
+    ? [h("span.cadencedShimmer-p4Ct1c", label, h("span.sr-only[aria-hidden=true]", label)), ui.textButton("Answer now", ui.press(turn, "skip"))]
+    : (turn.thought || turn.only("commentary").length > 0) && `${t("Worked for")} ${turn.thought ?? 1}s`;
+  return h("div", h("span[hidden][data-chatgpt-agent-turn-start]"), header && h(".group/activity-header.muted", header));
+}
+
+function image(turn, part) {
+  const blobs = (turn.record.blobs ??= {});
+  blobs[part.file] ??= fetch(ui.fileUrl(part)).then(async (response) => {
+    blobs[part.file] = URL.createObjectURL(await response.blob());
+    change(turn.record);
+  });
+  return h("[data-response-body]", { "data-chatgpt-search-message-ids": turn.replyId },
+    h("[data-testid=generated-image-gallery]", typeof blobs[part.file] === "string" && h("img", { src: blobs[part.file], alt: part.alt })));
+}
+
+function assistantUnit(turn, index, ...content) {
+  const key = `fallback-turn-${turn.offset}:${index + 2}:assistant`;
+  const attrs = { key: index, "data-content-search-unit-key": key, "data-chatgpt-search-unit-key": key };
+  return h("div", { ...attrs, "data-chatgpt-search-message-ids": `${turn.replyId} ${turn.replyId}` },
+    h("h4.sr-only[data-conversation-role=assistant]", t("ChatGPT said:")),
+    h("div", { "data-chatgpt-selection-message-id": turn.replyId }, content));
+}
+
+function piece(turn, part, index) {
+  const streams = turn.streams(part);
+  const text = (tone) => h(ROOT, { "data-markdown-text-tone": tone, "data-markdown-animated": streams }, markdown(part.blocks, streams && "span.FadeIn-p4Ct1c"));
+  switch (part.kind) {
+    case "commentary": return h(".muted", text("primary"));
+    case "tool": return h(".muted", h(ROOT, { "data-markdown-text-tone": "tertiary" }, h("p", part.label)));
+    case "image": return image(turn, part);
+    case "file": return assistantUnit(turn, index, h(".chip.row",
+      h("span[data-d-component=pressable]", { onclick: ui.download(part) }, part.name), ui.button("", "Download file", ui.download(part))));
+    case "elsewhere": return h("[data-mcp-app-frame]", researchFrame(part));
+    case "candidate": return h(".chip", ui.textButton(`Option ${turn.only("candidate").indexOf(part) + 1}`), assistantUnit(turn, index, text()));
+    default: return assistantUnit(turn, index, text());
+  }
+}
+
+function turnView(turn) {
+  const pictureOnly = turn.only("image").length > 0 && !turn.texts.length;
+  return h("div", { key: turn.id + turn.temporary, "data-turn-key": turn.temporary ? "pending-chatgpt-submit" : turn.id },
+    h("div", { "data-content-search-turn-key": `fallback-turn-${turn.offset}` },
+      h("div", { "data-talvt-turn-state": turn.signs.state },
+        userUnit(turn),
+        activity(turn),
+        turn.parts.map((part, index) => piece(turn, part, index)),
+        turn.only("candidate").length > 0 && h(".row", ["I prefer this option", "Skip"].map((label) => ui.textButton(label, ui.press(turn, "prefer")))),
+        ui.progress(turn),
+        statusLines(turn),
+        turn.error && h("aside[role=alert]", h("p", turn.error), ui.textButton("Retry", ui.press(turn, "retry"))),
+        turn.signs.bar && h(".turn-action-controls.row",
+          pictureOnly ? ui.button("", "Copy image") : ui.button("", "Copy", ui.copyAnswer(turn)),
+          ui.button("", "Rate response"),
+          ui.button("", "Regenerate response", ui.press(turn, "retry"))))));
+}
+
+function picker() {
+  const advanced = ui.menuOpen("picker/advanced");
+  const position = EFFORTS.indexOf(choice("effort"));
+  const onkeydown = ({ key }) => {
+    const next = EFFORTS[position + { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }[key]];
+    if (next) ui.choose("effort", next, "picker");
+  };
+  return h("[role=menu]", h("div", { "data-model-picker-view": advanced ? "advanced" : "simple" },
+    h("[role=menuitem][data-model-picker-view-toggle]", { onclick: () => set({ menu: advanced ? "picker" : "picker/advanced" }) }, choice("model")),
+    h("div", { inert: advanced },
+      h("[role=menuitem][tabindex=0]", { onkeydown },
+        h("span", choice("effort")),
+        h(".row[data-model-picker-power-slider]",
+          EFFORTS.map((effort, index) => h("span.tick", { "data-selected": index === position, "data-locked": ui.isDisabled(effort) && "true" })),
+          h("span[role=slider][aria-hidden=true][tabindex=-1][aria-valuemin=0]", { "aria-valuemax": EFFORTS.length - 1, "aria-valuenow": position })))),
+    h("div", { inert: !advanced }, MODELS.map((model) =>
+      h("div", ui.radio("model", model, "picker"), h("div", model), model === MODELS.at(-1) && h(".muted", "Leaving on December 23"))))));
+}
+
+const chip = (file) =>
+  h(".chip.row", { key: file.key },
+    !file.image && file.name,
+    !file.ready && h(".progress[role=progressbar]", { "aria-label": `${t("Uploading")} ${file.name}` }),
+    file.pasted && ui.textButton("Show in text field", file.restore),
+    ui.button("", `${t("Remove")} ${file.name}`, file.remove));
+
+const stopButton = (onclick) => ui.button(".size-token-button-composer", "Stop", onclick, ui.icon(STOP_ICON));
+
+function composer() {
+  const idle = hasContent() ? ui.button(".size-token-button-composer[type=submit]", "Send") : ui.button("", "Start Voice");
+  const trigger = h("button[type=button][data-codex-intelligence-trigger=true][data-composer-navigation-target=reasoning][data-selected-reasoning-effort=medium]",
+    { "aria-label": t("Select ChatGPT model"), ...ui.opens("picker") },
+    h("span.sr-only[aria-hidden=true]", t("Thinking effort")), h("span.truncate", choice("effort")));
+  return h("form.composer[data-chatgpt-composer]", { onsubmit: submit },
+    fileInput("input[accept=image/*,video/*][aria-label=Attach photos or videos]"),
+    fileInput("input[accept=image/*][aria-label=Attach photos]"),
+    fileInput("input", { "aria-label": t("Attach files") }),
+    page.attachments.length > 0 && h(".row[data-composer-attachments]", page.attachments.map(chip)),
+    editor(".ProseMirror[data-composer-markdown]", { "aria-label": choice("work_mode") ? "Work on anything" : t("Ask ChatGPT") }),
+    h(".row",
+      ui.button("[data-composer-navigation-target=add-context]", "Add files and more", chooseFiles),
+      ui.pickerMounted() && trigger,
+      ui.button("[aria-busy=false]", "Dictate"),
+      h(".slot", page.answering ? stopButton(ui.stop) : idle)));
+}
+
+const products = () =>
+  h(".row[role=radiogroup]", [false, true].map((work) =>
+    h("button[role=radio]", { "aria-checked": `${choice("work_mode") === work}`, onclick: () => set({ chosen: { ...page.chosen, work_mode: work } }) },
+      work ? "Work" : "Chat")));
+
+/** A page visited earlier: the same turn keys, other answers, and a Stop button that never left. */
+function stalePage(turns) {
+  const parts = [{ kind: "text", blocks: [["p", {}, "A stale answer from a hidden page."]] }];
+  const stale = (turn) => turnView({
+    ...turn, parts, texts: parts, thinking: false, only: () => [], streams: () => false, signs: { bar: true, state: "complete" },
+  });
+  const earlier = { id: "00000000-0000-4000-8000-000000000000", replyId: "stale", offset: 0, prompt: "An earlier question", files: [] };
+  return h("main[hidden][data-app-shell-active-page=false]",
+    h("[data-app-action-timeline-scroll]", [earlier, ...turns].map(stale)),
+    h("form[data-chatgpt-composer]", h(".ProseMirror[contenteditable=true][role=textbox]"), stopButton()));
+}
+
+let menuBefore = null;
+
+start(chatgpt({
+  model: MODELS[0],
+  errorText: "A network error occurred. Please check your connection and try again.",
+  provisional: provisional("local-chatgpt%3A"),
+  copiedCitation: (index) => `:chatgpt-content-reference{index="${index}"}`,
+  skeleton: () => h("main", h("textarea#pending-home-input")),
+  nodes,
+  turn: turnView,
+  app: (turns, last) => [
+    ui.sidebar(),
+    page.options.stale_page && stalePage(turns),
+    h("main[data-app-shell-active-page=true][data-app-shell-focus-area=main]",
+      !page.conversation && products(),
+      nest(".scroller[data-app-action-timeline-scroll] > [data-thread-find-target=conversation]", turns.map((turn) => turn.view)),
+      h("span.sr-only[role=status][aria-live=polite]", page.turns.some((turn) => turn.live && turn.status === "done") && t("Response complete")),
+      composer()),
+    ui.thinkingPanel(last),
+    ui.menuOpen("picker") && picker(),
+    ui.toast(),
+  ],
+  afterDraw() {
+    if (page.menu === "picker" && menuBefore !== "picker") document.querySelector("[role=menuitem][tabindex='0']")?.focus();
+    menuBefore = page.menu;
+  },
+}));

@@ -1,0 +1,182 @@
+// Gemini: custom elements, a Quill editor, and no response element until there is something to show.
+
+import { choice, chooseFiles, editor, fileInput, hasContent, submit } from "../composer.js";
+import { h, nest } from "../dom.js";
+import { start } from "../engine.js";
+import { highlight, katex, languageName, markdown } from "../markdown.js";
+import { page, t } from "../state.js";
+import * as ui from "../widgets.js";
+
+// The row's label, the trigger's name for it, and a test id that matches neither.
+const MODES = [
+  ["3.7 Flash", "Flash", "fast"],
+  ["3.1 Pro", "Pro", "thinking"],
+  ["Extended thinking", "Pro Extended", "pro"],
+  ["Deep Think", "Pro Deep Think", "ultra"],
+];
+const SAVED_ERROR = [["p", {}, "Sorry, something went wrong. Please try your request again."]];
+
+const glyph = (name) => h("mat-icon[role=img][aria-hidden=true]", { fonticon: name }, name);
+const iconButton = (wrapper, label, name, onclick) => h(`gem-icon-button${wrapper}`, ui.button("", label, onclick, glyph(name)));
+
+const nodes = {
+  tight: (_, children) => h("p", children),
+  strong: (_, children) => h("b", children),
+  em: (_, children) => h("i", children),
+  a: ({ href }, children) => nest("response-element > link-block", h("a[target=_blank][rel=noopener]", { href }, children)),
+  fence: ({ language, text }) =>
+    nest("response-element > code-block > .code-block.code",
+      h(".code-block-decoration.row",
+        h("span", languageName(language) || t("Code snippet")),
+        h(".buttons", iconButton("[data-test-id=gem-copy-button]", "Copy code", "copy", ui.copy(text)))),
+      nest("pre > code.code-container[data-test-id=code-content][role=text]", highlight(text))),
+  table: (_, rows) =>
+    nest(".horizontal-scroll-wrapper > response-element > table-block > .table-block",
+      nest(".table-content > table", rows),
+      h(".table-footer", h("span", "Export to Sheets"), iconButton("", "More options", "more_horiz"))),
+  math: (math) => h(math.display ? ".math-block" : "span.math-inline", { "data-math": math.tex }, katex(math)),
+  cite: (_, name) => [nest("source-footnote > sup", "1"), nest("sources-carousel-inline > source-inline-chip > button", name)],
+};
+
+function query(turn) {
+  const { text, attrs, expand } = ui.echo(turn);
+  return nest("user-query > user-query-content",
+    h(".file-preview-container", turn.files.map((name) => h("user-query-file-preview.chip", name))),
+    h(".bubble.query-content",
+      h(".query-text", attrs,
+        h("h5.cdk-visually-hidden", `${t("You said:")} ${text.slice(0, 80)}`),
+        text.split("\n").map((line) => h("p.query-text-line", line ? ` ${line} ` : h("br")))),
+      expand && ui.button("[data-test-id=luminous-expand-button]", "Expand", expand, glyph("expand_more"))),
+    h(".row", iconButton(".slot[data-test-id=prompt-copy-button]", "Copy prompt", "copy", ui.copy(turn.prompt))));
+}
+
+function extra(turn, part) {
+  switch (part.kind) {
+    case "image": return nest("generated-image > single-image", h("img.image", { src: ui.fileUrl(part), alt: part.alt }));
+    case "file": return h("generated-file.chip", h("a", { href: ui.fileUrl(part), download: part.name }, part.name));
+    case "elsewhere": return part.place === "research"
+      ? h("gem-processing-card.chip", { class: turn.status === "done" && "completed" }, "Research report")
+      : h("immersive-entry-chip.chip", "Document", ui.textButton("Open"));
+    default: return null;
+  }
+}
+
+function response(turn) {
+  const busy = `${turn.signs.busy || turn.status === "stopped"}`;
+  const failed = turn.status === "error" && !turn.live && !turn.error;
+  const content = (key, ...children) =>
+    nest("structured-content-container.model-response-text.processing-state-visible",
+      h("message-content", { id: `message-content-id-r_${turn.replyId}${key}` },
+        h(".markdown.markdown-main-panel", { "aria-busy": busy, class: turn.signs.busy && "animate" }, children)));
+  const thoughts = turn.only("commentary");
+  const candidates = turn.only("candidate");
+  const answer = failed ? markdown(SAVED_ERROR) : turn.parts.map((part) => (part.kind === "text" ? markdown(part.blocks) : extra(turn, part)));
+  return nest("model-response > response-container > .response-container.response-container-has-multiple-responses",
+    h(".response-content", { class: thoughts.length > 0 && "has-thoughts" },
+      h("thinking-overlay", thoughts.length > 0 && h("model-thoughts.muted",
+        ui.textButton("Show thinking", null, "[data-test-id=thoughts-header-button]"),
+        nest(".thoughts-content > message-content > .markdown", thoughts.map((part) => markdown(part.blocks))))),
+      h(".model-response-label-announcer", { "aria-busy": busy }, h("h6.cdk-visually-hidden", t("Gemini said"))),
+      candidates.length > 0
+        ? h("dual-model-response", h("h2", "Which response is more helpful?"), candidates.map((part, index) =>
+          h("response-selection-panel", ui.textButton(`Choice ${"ABCD"[index]}`, ui.press(turn, "prefer")), content(index, markdown(part.blocks)))))
+        : (turn.answered || failed) && content("", answer),
+      turn.status === "stopped" && h("response-info-line.muted[role=status]", "You stopped this response"),
+      turn.error && h("[role=alert]", turn.error),
+      turn.cutOff && ui.textButton("Continue", ui.press(turn, "continue")),
+      ui.progress(turn),
+      ui.notice(turn),
+      h(".response-footer", { class: (turn.signs.bar || failed) && "complete" }, h("sources-list"))),
+    h(".response-container-footer", (turn.signs.bar || failed) && h("message-actions",
+      iconButton("[data-test-id=thumb-up-button]", "Good response", "thumb_up"),
+      h("regenerate-button", iconButton("[data-test-id=regenerate-button]", "Redo", "refresh", ui.press(turn, "retry"))),
+      h("copy-button", iconButton("[data-test-id=copy-button]", "Copy", "copy", ui.copyAnswer(turn))))),
+    h("model-response-disclaimers", h("freemium-rag-disclaimer")));
+}
+
+function turnView(turn) {
+  const empty = !turn.answered && !turn.only("commentary").length;
+  if (empty && turn.status === "error" && turn.live && !turn.error) return null;
+  if (empty && turn.status === "running") {
+    return h("pending-request.conversation-container", { key: turn.id },
+      query(turn),
+      nest("thinking-dots-animation > .thinking-dots-animation", "···"),
+      nest("pending-response > response-container > .response-container", ui.progress(turn), ui.notice(turn), h(".response-container-footer")));
+  }
+  return h(".conversation-container", { key: turn.id, id: turn.id }, query(turn), response(turn));
+}
+
+const preview = (file) =>
+  h("uploader-file-preview.chip.row", { key: file.key },
+    !file.image && h("[data-test-id=file-name]", { title: file.name }, file.name),
+    !file.ready && h("mat-progress-spinner.progress[role=progressbar]"),
+    ui.button("[data-test-id=cancel-button]", `Remove file ${file.name}`, file.remove));
+
+function composer() {
+  const mode = MODES.find(([label]) => label === choice("model"))?.[1] ?? choice("model");
+  const send = page.answering
+    ? h("gem-icon-button.send-button", { class: "stop" }, ui.button("", "Stop response", ui.stop, glyph("stop")))
+    : h("gem-icon-button.send-button", { class: hasContent() && "submit", "aria-disabled": !hasContent() && "true" },
+      ui.button("", "Send message", submit, glyph("arrow_upward")));
+  return nest("input-container > input-area-v2.composer",
+    h(".row", page.attachments.map(preview)),
+    h("rich-textarea.ql-container",
+      editor(".ql-editor.textarea", { class: !page.draft && "ql-blank", "aria-label": t("Enter a prompt for Gemini") }),
+      h(".ql-clipboard[contenteditable=true][tabindex=-1]")),
+    h(".row",
+      nest("simplified-input-menu > gem-icon-button.menu-button", h("button", { "aria-label": t("Upload & tools"), ...ui.opens("upload") }, glyph("plus"))),
+      ui.pickerMounted() && h("bard-mode-switcher",
+        h("button[data-test-id=bard-mode-menu-button]", { "aria-label": `Open mode picker, currently ${mode}`, ...ui.opens("picker") },
+          h("[data-test-id=logo-pill-label-container]", h("span.picker-primary-text", mode), glyph("keyboard_arrow_down")))),
+      h(".slot.send-button-container[data-test-id=send-button-container]", send)));
+}
+
+const overlay = () =>
+  h(".cdk-overlay-container",
+    page.menu && h(".cdk-overlay-backdrop.cdk-overlay-backdrop-showing"),
+    ui.menuOpen("picker") && h("[role=menu]", MODES.map(([label, , id]) =>
+      h("button", { ...ui.radio("model", label), "data-test-id": `bard-mode-option-${id}` }, label))),
+    ui.menuOpen("upload") && h("[role=menu]",
+      ui.textButton("Upload files", chooseFiles, "[role=menuitem][data-test-id=local-images-files-uploader-button]"), fileInput("input[name=Filedata]")),
+    ui.toast("mat-snack-bar-container"));
+
+function report(last) {
+  const part = last?.only("elsewhere").find(({ place }) => place === "research");
+  return part && nest("deep-research-immersive-panel.panel > message-content > .markdown", markdown(part.blocks));
+}
+
+const account = () => page.options.signed_out
+  ? h("a[aria-label=Sign in][href=/accounts.google.com/ServiceLogin]", "Sign in")
+  : h("a[aria-label=Google Account: practice@example.com][href=/accounts.google.com/SignOutOptions]", "Account");
+
+start({
+  name: "Google Gemini",
+  model: MODES[0][0],
+  errorText: "Something went wrong (1076)",
+  earlySendError: "Something went wrong (1076)",
+  errorsAreToasts: true,
+  keepsTurns: true,
+  newId: () => crypto.randomUUID().replaceAll("-", "").slice(-16),
+  address: (url, { conversation }) => `${url.pathname.match(/^.*?\/(app|gem\/[^/]+)/)[0]}/${conversation}`,
+  challenge: () => ({
+    path: "/sorry/index",
+    title: location.origin,
+    view: h("div", h("form#captcha-form", h(".g-recaptcha#recaptcha")), h("p", "Our systems have detected unusual traffic from your network.")),
+  }),
+  dialogs: {
+    rate_limited: () => ui.dialog("mat-dialog-container", "rate_limited", "You've reached your limit", "Your limit resets on Monday.", "Got it"),
+    consent: () => ui.dialog("mat-dialog-container", "consent", "Before you continue", "Allow Gemini to use Notes?", "Deny", "Allow"),
+  },
+  nodes,
+  turn: turnView,
+  app: (turns, last) => [
+    ui.sidebar(account()),
+    nest("main.chat-app > chat-window.contents",
+      nest("infinite-scroller.scroller.chat-history[data-test-id=chat-history-container] > div", turns.map((turn) => turn.view)),
+      h("freemium-file-upload-quota-exceeded-disclaimer"),
+      composer()),
+    report(last),
+    ui.thinkingPanel(last),
+    overlay(),
+  ],
+});

@@ -1,0 +1,62 @@
+// What the page knows, and when it draws.
+
+import { JAPANESE } from "./labels.js";
+
+export const boot = JSON.parse(document.getElementById("boot").textContent);
+document.getElementById("boot").remove();
+
+export const page = {
+  skin: null,
+  draw: null,
+  options: boot.options,
+  loadedAt: performance.now(),
+  conversation: boot.conversation,
+  turns: [],
+  chats: boot.chats,
+  draft: "",
+  attachments: [],
+  chosen: {},
+  menu: null,
+  toast: null,
+  dismissed: new Set(),
+};
+
+let scheduled = false;
+
+export function redraw() {
+  if (scheduled) return;
+  scheduled = true;
+  const draw = () => {
+    scheduled = false;
+    if (!(page.options.animation_frames && document.hidden)) page.draw();
+  };
+  if (page.options.animation_frames) requestAnimationFrame(draw);
+  else queueMicrotask(draw);
+}
+
+export function set(changes) {
+  Object.assign(page, changes);
+  redraw();
+}
+
+export function change(turn, changes) {
+  Object.assign(turn, changes);
+  turn.revision++;
+  redraw();
+}
+
+const alarms = new Set();
+
+/** Whether `seconds` (null for never) have gone by since `start`. If not, the page is drawn again when they have. */
+export function passed(start, seconds) {
+  if (seconds === null) return false;
+  const due = start + seconds * 1000;
+  if (performance.now() >= due) return true;
+  if (!alarms.has(due)) {
+    alarms.add(due);
+    setTimeout(() => alarms.delete(due) && redraw(), Math.min(due - performance.now() + 1, 2 ** 31 - 1));
+  }
+  return false;
+}
+
+export const t = (label) => (page.options.locale === "ja" && JAPANESE[label]) || label;

@@ -1,0 +1,244 @@
+"""The practice site's HTTP side."""
+
+import json
+import mimetypes
+import re
+import secrets
+import socket
+import ssl
+import sys
+import threading
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cache
+from http.server import BaseHTTPRequestHandler
+from importlib.resources import files
+from socketserver import ThreadingTCPServer
+from typing import Any
+from urllib.parse import parse_qs, quote, urlsplit
+
+from .backend import Backend
+from .channel import Channel, accept_key
+from .conversation import Turn
+
+_USER = {"id": "user-practice", "name": "Practice User", "email": "practice@example.com"}
+_COOKIE = "practice-session=1"
+_TYPES = {"js": "text/javascript", "css": "text/css"}
+_PAGE = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<link rel="icon" href="data:,"><link rel="stylesheet" href="/practice/style.css">
+<script type="application/json" id="boot">{boot}</script>
+<script type="module" nonce="{nonce}" src="/practice/skins/{skin}.js"></script>{extra}
+</head><body><div id="root"></div></body></html>"""
+# Healthy pages carry this too, so it is no evidence of a challenge.
+_BOT_SCRIPT = '<script async src="/cdn-cgi/challenge-platform/scripts/main.js"></script>'
+
+
+class Server(ThreadingTCPServer):
+    daemon_threads = True
+    allow_reuse_address = sys.platform != "win32"
+    request_queue_size = 256
+
+    def __init__(self, backend: Backend, port: int, tls: ssl.SSLContext | None) -> None:
+        self.backend = backend
+        self._tls = tls
+        self._connections: set[socket.socket] = set()
+        self._spares: dict[int, Server] = {}
+        self._spares_lock = threading.Lock()
+        super().__init__(("127.0.0.1", port), Handler)
+        self.port: int = self.server_address[1]
+        self.origin = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def spare(self, number: int) -> "Server":
+        """The same site on another port: a second origin, with six more of the browser's connections."""
+        with self._spares_lock:
+            if number not in self._spares:
+                self._spares[number] = Server(self.backend, 0, self._tls)
+            return self._spares[number]
+
+    def get_request(self) -> tuple[socket.socket, Any]:
+        connection, address = self.socket.accept()
+        if self._tls:
+            connection = self._tls.wrap_socket(connection, server_side=True, do_handshake_on_connect=False)
+        self._connections.add(connection)
+        return connection, address
+
+    def close_request(self, request: Any) -> None:
+        self._connections.discard(request)
+        super().close_request(request)
+
+    def close(self) -> None:
+        self.shutdown()
+        self.server_close()
+        with self._spares_lock:
+            for spare in self._spares.values():
+                spare.close()
+        for connection in self._connections.copy():
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        # Tabs close in mid-stream all the time.
+        if not isinstance(sys.exception(), OSError):
+            super().handle_error(request, client_address)
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Server
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+    def do_GET(self) -> None:
+        backend, path = self.server.backend, urlsplit(self.path).path
+        if path == "/practice/channel":
+            self._channel()
+        elif asset := re.fullmatch(r"/practice/((?:skins/)?[a-z-]+\.(js|css))", path):
+            content = _asset(asset[1])
+            self._reply(200 if content else 404, content, _TYPES[asset[2]], {"Cache-Control": "max-age=60"})
+        elif spare := re.fullmatch(r"/practice/spare/(\d\d?)", path):
+            self._json(self.server.spare(int(spare[1])).origin)
+        elif frame := re.fullmatch(r"/practice/frame/[\w.-]+/(file-\w+)", path):
+            self._reply(302, headers={"Location": f"{self.server.spare(0).origin}/framed/{frame[1]}"})
+        elif file := re.search(r"(/files/|/framed/|/estuary/content\?id=)(file-\w+)", self.path):
+            self._file(file[2], framed=file[1] == "/framed/")
+        elif path.startswith("/cdn-cgi/"):
+            self._reply(200, b"", "text/javascript" if path.endswith(".js") else "text/html")
+        elif path == "/api/auth/session":
+            self._json({} if backend.options.signed_out else {"user": _USER, "accessToken": "practice"})
+        elif path == "/backend-api/me":
+            self._json(*(({"detail": "Unauthorized"}, 401) if backend.options.signed_out else (_USER, 200)))
+        elif status := re.fullmatch(r"/backend-api/conversation/([^/]+)/stream_status", path):
+            self._stream_status(status[1])
+        else:
+            self._navigate(path)
+
+    def do_POST(self) -> None:
+        backend, path = self.server.backend, urlsplit(self.path).path
+        try:
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            if path == backend.skin.answer_path:
+                self._stream(backend.receive(json.loads(body)))
+            elif path in ("/backend-api/f/conversation/resume", "/practice/resume"):
+                self._stream(backend.turns[json.loads(body)["turn"]])
+            elif path == "/backend-api/f/conversation/prepare":
+                self._json({"status": "ok"})
+            elif path == "/practice/upload":
+                self._json({"id": backend.store(self._query("name"), body)})
+            else:
+                self._json({"detail": "Not found"}, 404)
+        except (LookupError, TypeError, ValueError) as error:
+            self._json({"detail": f"Bad request: {error!r}"}, 400)
+
+    def _query(self, key: str) -> str:
+        return parse_qs(urlsplit(self.path).query).get(key, [""])[0]
+
+    def _navigate(self, path: str) -> None:
+        backend = self.server.backend
+        skin, options = backend.skin, backend.options
+        chat = re.match(skin.chat_pattern, self.path)
+        if chat and options.error_page:
+            self._reply(500, b"<title>Error</title><h1>Internal Server Error</h1>", "text/html")
+        elif chat or re.match(skin.home_pattern, self.path):
+            self._page(chat["id"] if chat else None)
+        elif path in ("/", "/login", "/sorry/index"):
+            # The page moves itself to a wall's address, so a reload there starts from where it was.
+            back = self._query("continue")
+            self._reply(302, headers={"Location": back if re.fullmatch(r"/\w[!-~]*", back) else skin.home})
+        else:
+            self._reply(404, b"<title>Not found</title><h1>Not found</h1>", "text/html")
+
+    def _page(self, conversation: str | None) -> None:
+        backend = self.server.backend
+        skin, options = backend.skin, backend.options
+        turns = [] if options.gone or options.challenge else backend.conversations.get(conversation or "", [])
+        boot = {
+            "options": asdict(options),
+            "home": skin.home,
+            "chat": skin.chat,
+            "answerPath": skin.answer_path,
+            "conversation": conversation if turns else None,
+            "missing": bool(conversation and not turns and not options.challenge),
+            "turns": [turn.snapshot() for turn in turns],
+            "chats": backend.sidebar(),
+        }
+        nonce = secrets.token_hex(8)
+        # An image in an answer must not make the browser leave the machine.
+        policy = "img-src 'self' blob: data:"
+        if skin.trusted_types:
+            policy += f"; require-trusted-types-for 'script'; script-src 'nonce-{nonce}' 'strict-dynamic'"
+        headers = {"Content-Security-Policy": policy, "Set-Cookie": f"{_COOKIE}; Path=/; HttpOnly"}
+        challenged = options.challenge and skin.cloudflare
+        if challenged:
+            headers["cf-mitigated"] = "challenge"
+        page = _PAGE.format(
+            boot=json.dumps(boot).replace("<", "\\u003c"),
+            nonce=nonce,
+            skin=backend.name,
+            extra=_BOT_SCRIPT if skin.cloudflare else "",
+        )
+        self._reply(403 if challenged else 200, page.encode(), "text/html", headers)
+
+    def _file(self, id: str, *, framed: bool) -> None:
+        if id not in self.server.backend.files:
+            return self._json({"detail": "Not found"}, 404)
+        name, content = self.server.backend.files[id]
+        if framed:
+            return self._reply(200, content, "text/plain; charset=utf-8")
+        if _COOKIE not in self.headers.get("Cookie", ""):
+            return self._json({"detail": "Unauthorized"}, 401)
+        kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
+        disposition = f"attachment; filename*=UTF-8''{quote(name)}"
+        return self._reply(200, content, kind, {"Content-Disposition": disposition})
+
+    def _stream_status(self, conversation: str) -> None:
+        if turns := self.server.backend.conversations.get(conversation):
+            names = {"running": "IS_STREAMING", "error": "FAILURE"}
+            self._json({"status": names.get(turns[-1].state["status"], "COMPLETE")})
+        else:
+            self._json({"detail": "Not found"}, 404)
+
+    def _stream(self, turn: Turn) -> None:
+        headers = {"Transfer-Encoding": "chunked", "Access-Control-Allow-Origin": "*"}
+        self._head(200, {"Content-Type": "text/event-stream", **headers})
+        status = None
+        for delta in turn.follow():
+            status = delta["state"].get("status", status)
+            self._event(json.dumps(delta))
+        if status != "running":
+            self._event("[DONE]")
+        self.wfile.write(b"0\r\n\r\n")
+
+    def _event(self, data: str) -> None:
+        event = f"data: {data}\n\n".encode()
+        self.wfile.write(b"%x\r\n%b\r\n" % (len(event), event))
+
+    def _channel(self) -> None:
+        key = accept_key(self.headers.get("Sec-WebSocket-Key", ""))
+        self._head(101, {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": key})
+        self.close_connection = True
+        self.server.backend.attend(Channel(self.connection))
+
+    def _json(self, value: object, status: int = 200) -> None:
+        self._reply(status, json.dumps(value).encode(), "application/json")
+
+    def _reply(
+        self, status: int, body: bytes = b"", kind: str = "text/plain", headers: dict[str, str] | None = None
+    ) -> None:
+        self._head(status, {"Content-Type": kind, "Content-Length": str(len(body)), **(headers or {})})
+        self.wfile.write(body)
+
+    def _head(self, status: int, headers: dict[str, str]) -> None:
+        self.send_response(status)
+        for name, value in {"Cache-Control": "no-store", **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+
+@cache
+def _asset(name: str) -> bytes:
+    file = files(__package__).joinpath(f"page/{name}")
+    return file.read_bytes() if file.is_file() else b""
