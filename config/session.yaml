@@ -44,7 +44,10 @@ transitions:
 
   # Drift. It outranks errors: what another chat or a stale page shows is not about us.
   - {source: [sending, sent, polling, streaming, stable], dest: reattach, when: [adrift]}
-  - {source: [polling, streaming, stable], dest: reattach, when: [reload_earned], do: reopen}
+  - source: [sending, sent, polling, streaming, stable, reattach]
+    dest: reattach
+    when: [reload_earned]
+    do: reopen
 
   # Failures. A flaw must settle first: half an answer can look like a canned error.
   - source: [queued, sending, sent, polling, streaming, stable, reattach]

@@ -59,17 +59,18 @@ class Chart:
             _require_known("key", data, ("version", "initial", "states", "transitions"))
             _require_known("version", [data["version"]], [VERSION])
             states = tuple(State(name, **state) for name, state in data["states"].items())
-            rows = tuple(
-                Row(**{key: tuple(value) if isinstance(value, list) else value for key, value in row.items()})
-                for row in data["transitions"]
-            )
+            rows = tuple(Row(**_frozen(row)) for row in data["transitions"])
             return cls(data["initial"], states, rows)
-        except (KeyError, TypeError) as error:
+        except (AttributeError, KeyError, TypeError) as error:
             raise ValueError(f"malformed chart: {error}") from error
 
     @property
     def finals(self) -> frozenset[str]:
         return frozenset(state.name for state in self.states if state.final)
+
+
+def _frozen(row: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in row.items()}
 
 
 def _require_known(kind: str, used: Iterable[object], known: Collection[object]) -> None:

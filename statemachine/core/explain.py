@@ -1,5 +1,6 @@
 """What holds a session in its state, in words."""
 
+from .guards import right_conversation
 from .machine import Step
 from .reasons import REASONS
 
@@ -27,12 +28,12 @@ def holding(step: Step) -> str:
         return seen.waiting_for
     if seen.page != "known":
         return _PAGES[seen.page]
+    if not right_conversation(facts):
+        return "tab shows another conversation"
     if seen.signs:
         return f"{seen.signs[0]} visible"
     if step.state == "queued":
         return "writing the prompt" if seen.composer else "waiting for the composer"
-    if facts.memory.conversation not in (None, seen.conversation):
-        return "tab shows another conversation"
     if not seen.anchored:
         return "waiting for our turn to appear"
     if step.state == "streaming":

@@ -73,8 +73,9 @@ def page_known(f: Facts) -> Verdict:
 
 @guard
 def right_conversation(f: Facts) -> Verdict:
-    """The address names our conversation, or we have none yet."""
-    return f.memory.conversation in (None, f.seen.conversation)
+    """The address names our conversation, or none. A new chat gets its id only after the click."""
+    ours = f.memory.conversation
+    return f.seen.conversation == ours or (ours is None and clicked(f))
 
 
 @guard
@@ -127,7 +128,7 @@ def text_changed(f: Facts) -> Verdict:
 @guard
 def window_elapsed(f: Facts) -> Verdict:
     """The content was the same over unbroken reads that span the stability window."""
-    return f.stable_for >= f.window
+    return f.stable_for > 0 and f.stable_for >= f.window
 
 
 @guard
@@ -223,9 +224,10 @@ def admitted(f: Facts) -> Verdict:
 
 @guard
 def tab_gone(f: Facts) -> Verdict:
-    """There is no tab, or it has been unreadable for too long."""
+    """There is no tab, it has been unreadable for too long, or it shows another conversation."""
     dead = f.seen.page == "unreadable" and f.since(f.memory.page_since) >= f.rules.patience.unreadable
-    return f.seen.page == "lost" or dead
+    astray = f.seen.page in ("known", "unknown") and not right_conversation(f)
+    return f.seen.page == "lost" or dead or astray
 
 
 @guard
@@ -238,7 +240,8 @@ def page_unusable(f: Facts) -> Verdict:
         return "layout-unknown"
     waited = min(f.tried_for, f.since(f.memory.page_since))
     stuck = seen.page in ("known", "loading") and not (seen.composer or seen.signs)
-    return "not-ready" if (stuck and waited >= patience.load) or _no_tries_left(f, spare=1) else None
+    spent = tab_gone(f) and f.memory.tries > patience.reopen_tries
+    return "not-ready" if (stuck and waited >= patience.load) or spent else None
 
 
 @guard
@@ -277,7 +280,7 @@ def commit_overdue(f: Facts) -> Verdict:
 @guard
 def adrift(f: Facts) -> Verdict:
     """The tab is gone, was reloaded, shows another conversation, or has long lacked our turn."""
-    if tab_gone(f) or f.seen.page == "no-browser" or _astray(f):
+    if tab_gone(f) or f.seen.page == "no-browser":
         return True
     missing = f.since(f.memory.unmounted_since) >= f.rules.patience.ready
     return committed(f) and (f.memory.navigated or missing)
@@ -286,9 +289,8 @@ def adrift(f: Facts) -> Verdict:
 @guard
 def reload_earned(f: Facts) -> Verdict:
     """A sign has long contradicted the finished marker (once), or the page is stale after a sleep."""
-    stale = f.memory.gap >= f.rules.patience.sleep and (in_flight(f) or error_shown(f))
-    doubtful = f.contradicted and not f.memory.doubted
-    return f.rules.continues and f.memory.conversation is not None and (stale or doubtful)
+    doubtful = f.memory.stale or (f.contradicted and not f.memory.doubted)
+    return ready(f) and f.rules.continues and f.memory.conversation is not None and doubtful
 
 
 @guard
@@ -306,27 +308,17 @@ def beyond_recovery(f: Facts) -> Verdict:
         if f.seen.page == "unreadable":
             return None  # This tab is all there is, and it may yet thaw.
         return "conversation-lost" if committed(f) else "send-unconfirmed"
-    if f.seen.page == "lost" or not _no_tries_left(f):
+    if f.seen.page == "lost" or f.memory.tries < f.rules.patience.reopen_tries:
         return None
     return "rate-limited" if f.seen.throttled else "not-ready"
-
-
-def _astray(f: Facts) -> bool:
-    return f.seen.page in ("known", "unknown") and not right_conversation(f)
-
-
-def _no_tries_left(f: Facts, spare: int = 0) -> bool:
-    return f.memory.tries >= f.rules.patience.reopen_tries + spare
 
 
 def _try_failed(f: Facts) -> bool:
     patience = f.rules.patience
     if f.seen.page == "no-browser":
         return False
-    if f.seen.page == "lost":
-        return True
     if f.seen.throttled:  # Reloading feeds a rate limit.
         return f.tried_for >= patience.commit
-    if tab_gone(f) or _astray(f):
+    if tab_gone(f):  # The pause keeps a page that always crashes from being reopened flat out.
         return f.memory.opened_at is None or f.tried_for >= patience.ready / 4
     return f.tried_for >= (patience.load if f.seen.page == "loading" else patience.ready)

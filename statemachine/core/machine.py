@@ -108,7 +108,7 @@ class Machine:
         self._verdicts, self._taken = {}, None
         self._model.trigger(trigger)
         step = Step(trigger, source, self.state, self._taken, self._verdicts, self._facts)
-        self.memory = after_move(self.memory, source, step.state, step.action, seen.at)
+        self.memory = after_move(self.memory, source, step.state, step.action, seen)
         return step
 
     def _ask(self, name: str) -> bool:

@@ -16,7 +16,7 @@ class Memory:
     committed: bool = False  # our turn has been seen
 
     read_at: float | None = None
-    gap: float = 0  # between the last two reads
+    stale: bool = False  # this document went long unread, and may have lost its stream
     entered_at: float = 0  # the current state
     page: str = "lost"
     page_since: float = 0
@@ -29,13 +29,14 @@ class Memory:
     changed: bool = False  # the last read found other content than the one before
     changed_at: float = 0
     calm_since: float | None = None  # the same content and no sign, on every read since
+    request: str | None = None
     request_ended_at: float | None = None
 
     opened_at: float | None = None  # the latest open, reopen or recheck
     tries: int = 0  # of those, since the page was last ready
     doubted: bool = False  # the one reload for a contradiction is spent
     reloaded: bool = False  # the document that sent the prompt is gone
-    whole_digest: str | None = None  # what that document showed once its signs had ended
+    whole_digest: str | None = None  # what that document showed for a whole window
 
     overdue_since: float | None = None
     missed_deadline: bool = False  # it passed while the page was not being read
@@ -45,23 +46,25 @@ def after_read(memory: Memory, seen: Observation, state: str, rules: Rules) -> M
     now = seen.at
     gap = 0 if memory.read_at is None else now - memory.read_at
     away = not 0 <= gap <= rules.patience.read_gap  # A clock set back counts as time away.
+    if gap >= rules.patience.sleep:  # A sleep uses up the deadline, but no patience.
+        opened_at = None if memory.opened_at is None else now
+        memory = replace(memory, stale=memory.clicked, entered_at=now, page_since=now, opened_at=opened_at)
     navigated = None not in (seen.document, memory.document) and seen.document != memory.document
     ours = seen.anchored and memory.conversation in (None, seen.conversation)
-    reloaded = memory.reloaded or (memory.clicked and navigated and state != "sending")
+    reloaded = memory.reloaded or (memory.clicked and navigated)
 
     changed = ours and (seen.digest, seen.finished) != (memory.digest, memory.finished)
-    calm = seen.page == "known" and not seen.signs and (ours and state in READING or state == "sending")
-    unbroken = memory.calm_since is not None and not (changed or away or navigated)
-    whole = memory.whole_digest
-    if ours and not reloaded:
-        whole = seen.digest if seen.chars and not seen.signs else None
+    calm = seen.page == "known" and not seen.signs and ((ours and state in READING) or state == "sending")
+    # A request ends before its last chunk is drawn, so the silence before that proves nothing.
+    broken = changed or away or navigated or seen.request != memory.request
+    went_on = ours and not reloaded and (changed or bool(seen.signs))
     newly_overdue = memory.overdue_since is None and now >= memory.deadline
 
     return replace(
         memory,
         conversation=memory.conversation or (seen.conversation if ours and memory.clicked else None),
         read_at=now,
-        gap=gap,
+        stale=memory.stale and not navigated,
         page=seen.page,
         page_since=now if seen.page != memory.page or navigated else memory.page_since,
         document=seen.document or memory.document,
@@ -71,16 +74,18 @@ def after_read(memory: Memory, seen: Observation, state: str, rules: Rules) -> M
         finished=seen.finished if ours else memory.finished,
         changed=changed,
         changed_at=now if changed or away or navigated else memory.changed_at,
-        calm_since=(memory.calm_since if unbroken else now) if calm else None,
+        calm_since=_since(None if broken else memory.calm_since, now) if calm else None,
+        request=seen.request,
         request_ended_at=_since(memory.request_ended_at, now) if seen.request == "ended" else None,
         reloaded=reloaded,
-        whole_digest=whole,
+        whole_digest=None if went_on else memory.whole_digest,
         overdue_since=now if newly_overdue else memory.overdue_since,
         missed_deadline=away if newly_overdue else memory.missed_deadline,
     )
 
 
-def after_move(memory: Memory, source: str, dest: str, action: str | None, now: float) -> Memory:
+def after_move(memory: Memory, source: str, dest: str, action: str | None, seen: Observation) -> Memory:
+    now = seen.at
     if dest != source:
         memory = replace(memory, entered_at=now)
         if dest == "sending":
@@ -91,10 +96,13 @@ def after_move(memory: Memory, source: str, dest: str, action: str | None, now: 
             memory = replace(memory, tries=0, opened_at=None)
     if action in ("open", "reopen", "recheck"):
         # A tab that someone closed says nothing against the conversation, so it costs no try.
-        spent = memory.page != "lost" or memory.tries == 0
+        spent = seen.page != "lost" or memory.tries == 0 or action == "open"
         memory = replace(memory, opened_at=now, tries=memory.tries + spent)
-        if source in READING:
-            memory = replace(memory, doubted=memory.doubted or memory.finished)
+    if action in ("open", "reopen"):
+        doubted = memory.doubted or (seen.finished and bool(seen.signs))
+        memory = replace(memory, page_since=now, stale=False, doubted=doubted)
+    if action == "capture":
+        memory = replace(memory, whole_digest=seen.digest)
     return memory
 
 
