@@ -1,0 +1,92 @@
+"""The shipped chart and numbers, and a session that is fed plain values."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import yaml
+
+from lastword.core.chart import Chart
+from lastword.core.machine import Machine
+from lastword.core.memory import Memory
+from lastword.core.observation import Observation
+from lastword.core.pacing import Pace, next_read
+from lastword.core.rules import Patience, Rules, Windows
+from lastword.durations import parse_duration
+
+CONFIG = Path(__file__).parents[2] / "config"
+CHART_DATA = yaml.safe_load((CONFIG / "session.yaml").read_text(encoding="utf-8"))
+DEFAULTS = yaml.safe_load((CONFIG / "defaults.yaml").read_text(encoding="utf-8"))
+
+
+def _numbers(section):
+    return {key: parse_duration(value) for key, value in DEFAULTS[section].items()}
+
+
+CHART = Chart.parse(CHART_DATA)
+RULES = Rules(Windows(**_numbers("windows")), Patience(**_numbers("patience")), continues=True)
+PACE = Pace(**_numbers("pace"))
+READ_TAKES = 0.01
+
+# Pages, as the fields of an Observation.
+NO_TAB = {"page": "lost"}
+NEW_CHAT = {"document": "first", "composer": True}
+DRAFTED = NEW_CHAT | {"draft": True}
+EMPTY = {"document": "first", "conversation": "ours", "reopenable": True, "anchored": True}
+STOP = {"signs": ("stop",)}
+THINKING = EMPTY | STOP
+TEXT = EMPTY | {"chars": 200, "digest": "text"}
+STREAMING = TEXT | STOP
+FINISHED = TEXT | {"finished": True}
+LOST = {"page": "lost", "reopenable": True}
+UNREADABLE = {"page": "unreadable", "reopenable": True}
+RELOADED = {"document": "second"}
+
+ROUTES = {
+    "queued": [NO_TAB],
+    "sending": [NO_TAB, NEW_CHAT, DRAFTED],
+    "sent": [NO_TAB, NEW_CHAT, DRAFTED, THINKING],
+    "polling": [NO_TAB, NEW_CHAT, DRAFTED, THINKING, THINKING],
+    "streaming": [NO_TAB, NEW_CHAT, DRAFTED, THINKING, THINKING, STREAMING],
+    "stable": [NO_TAB, NEW_CHAT, DRAFTED, THINKING, THINKING, STREAMING, FINISHED, FINISHED],
+    "reattach": [NO_TAB, NEW_CHAT, DRAFTED, THINKING, THINKING, LOST],
+}
+
+
+class Session:
+    """The runner's loop with no browser. It starts in `state`, and `steps` lists what came after."""
+
+    def __init__(self, state="polling", *, timeout=1200, rules=RULES, continues=True, conversation=None):
+        self.now, self.steps = 1000.0, []
+        memory = Memory(self.now + timeout, conversation)
+        self.machine = Machine(CHART, replace(rules, continues=continues), memory)
+        for page in ROUTES[state]:
+            self.read(page)
+        assert self.state == state
+        self.steps.clear()
+        self.began = self.now
+
+    @property
+    def state(self):
+        return self.machine.state
+
+    @property
+    def actions(self):
+        return [step.action for step in self.steps if step.action]
+
+    @property
+    def took(self):
+        return self.steps[-1].facts.seen.at - self.began
+
+    def read(self, page, after=0):
+        self.now += after + READ_TAKES
+        self.steps.append(self.machine.observe(Observation(self.now, **page)))
+        return self.steps[-1]
+
+    def watch(self, page, seconds=5000, *, extracted=None):
+        """Read `page` at the machine's own pace, until the session ends or the time is up."""
+        until = self.now + seconds
+        while self.now < until and self.state not in CHART.finals:
+            asked = self.steps and self.steps[-1].action == "capture"
+            step = self.read(page | ((extracted or {"captured": True}) if asked else {}))
+            self.now = min(self.now + next_read(step, PACE), max(until, self.now))
+        return self.steps[-1]

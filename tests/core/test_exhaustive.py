@@ -1,0 +1,180 @@
+"""Every state and trigger of the real chart, against every feasible combination of guard results.
+
+A set of combinations is an integer with one bit for each, so millions are checked in one operation.
+`moves` works out which row takes which set, and the first test proves that the real Machine agrees.
+"""
+
+from dataclasses import replace
+from functools import cache, partial
+
+import pytest
+from core.laws import LAWS, lawful, literals
+from core.support import CHART, RULES
+
+from lastword.core.chart import TRIGGERS
+from lastword.core.guards import GUARDS
+from lastword.core.machine import Machine
+from lastword.core.memory import Memory
+from lastword.core.observation import Observation
+
+STATES = [state.name for state in CHART.states]
+LIVE = [name for name in STATES if name not in CHART.finals]
+
+# What must hold whenever a state is entered or an action is ordered, whichever row does it.
+NEEDS = {
+    "complete": "ready !in_flight has_answer window_elapsed captured !error_shown !flawed",
+    "stable": "quiet has_answer !text_changed",
+    "sent": "ready",
+    "sending": "admitted draft_ready !walled !error_shown !out_of_time",
+    "queued": "wall_gone !clicked",
+    "blocked": "walled",
+    "timeout-failed": "out_of_time",
+    "open": "admitted tab_gone",
+    "compose": "composer_ready !draft_ready !walled",
+    "capture": "quiet has_answer window_elapsed !flawed",
+    "recheck": "recheck_due",
+    "scroll": "turn_unmounted",
+}
+# The same for single edges; one of the alternatives must hold.
+EDGE_NEEDS = {
+    ("reattach", "sent"): ["!committed"],
+    ("reattach", "polling"): ["ready"],
+    ("reattach", "reopen"): ["reopen_due", "reload_earned"],
+    ("reattach", "failed"): ["error_shown", "beyond_recovery"],
+    ("blocked", "reattach"): ["wall_gone clicked"],
+    ("blocked", "failed"): ["nobody_came !clicked"],
+    ("failed", "reattach"): ["clicked"],
+    ("sending", "failed"): ["error_shown", "flawed settled", "commit_overdue !ready"],
+    ("polling", "streaming"): ["has_answer"],
+    ("streaming", "polling"): ["anchored !has_answer"],
+    ("streaming", "failed"): ["error_shown !adrift", "flawed settled !adrift"],
+}
+
+
+def _feasible():
+    """The number of feasible combinations, and for each guard the set in which it is true."""
+    linked = dict.fromkeys(name for law in LAWS for side in law for name, _ in literals(side))
+    worlds = [{}]
+    for name in linked:
+        worlds = [each for old in worlds for value in (False, True) if lawful(each := old | {name: value})]
+    count = len(worlds)
+    true = {name: int("".join("01"[world[name]] for world in worlds), 2) for name in linked}
+    for free in sorted(GUARDS.keys() - linked.keys()):
+        true = {name: bits | bits << count for name, bits in true.items()} | {free: (1 << count) - 1}
+        count *= 2
+    return count, true
+
+
+COUNT, TRUE = _feasible()
+ALL = (1 << COUNT) - 1
+
+
+@cache
+def where(words):
+    found = ALL
+    for name, value in literals(words):
+        found &= TRUE[name] if value else ALL ^ TRUE[name]
+    return found
+
+
+def moves(chart, state, trigger):
+    """Each row with the combinations that it takes, and last None with those that no row takes."""
+    left = ALL
+    for row in chart.rows:
+        if row.trigger == trigger and state in row.source:
+            taken = left & where(" ".join([*row.when, *(f"!{name}" for name in row.unless)]))
+            left ^= taken
+            yield row, taken
+    yield None, left
+
+
+def violations(chart):
+    edges, used = set(), set()
+    for state in STATES:
+        for trigger in TRIGGERS:
+            for row, taken in moves(chart, state, trigger):
+                if taken:
+                    used.add(row)
+                    edges.add((state, (row and row.dest) or state))
+                    yield from _unsafe(state, trigger, row, taken)
+    yield from (f"shadowed: {row.label}" for row in chart.rows if row not in used)
+    yield from (f"unreachable: {name}" for name in set(STATES) - _reachable(chart.initial, edges))
+
+
+def _unsafe(state, trigger, row, taken):
+    dest, action = (row.dest, row.do) if row else (None, None)
+    if dest == "complete" and state != "stable":
+        yield f"complete from {state}"
+    if row and (state in ("complete", "cancelled") or (state in CHART.finals and trigger == "read")):
+        yield f"{state} is left"
+    if (dest == "queued" and state != "blocked") or (dest == "sending" and state != "queued"):
+        yield f"{state} leads back to {dest}"
+    if (action == "click") != (dest == "sending"):
+        yield f"the click and its stored intent come apart in {state}"
+    if state in LIVE and dest not in CHART.finals:
+        if trigger == "stop" or (trigger == "read" and taken & TRUE["out_of_time"]):
+            yield f"{state} outlives its deadline or a stop"
+        if trigger == "read" and state != "blocked" != dest and taken & TRUE["walled"]:
+            yield f"{state} ignores a wall"
+    for result in (dest, action):
+        if result in NEEDS and taken & where(NEEDS[result]) != taken:
+            yield f"{state} -> {result} without {NEEDS[result]}"
+        if options := EDGE_NEEDS.get((state, result)):
+            allowed = 0
+            for words in options:
+                allowed |= where(words)
+            if taken & allowed != taken:
+                yield f"{state} -> {result} without any of {options}"
+
+
+def _reachable(start, edges):
+    found = {start}
+    while more := {dest for source, dest in edges if source in found} - found:
+        found |= more
+    return found
+
+
+@pytest.mark.parametrize("state", STATES)
+def test_the_machine_takes_the_first_passing_row_for_every_combination(state):
+    """Forks at each guard that the machine asks, so one run stands for all values of the others."""
+
+    def answer(name, _facts):
+        nonlocal combinations
+        if name not in verdicts:
+            yes = combinations & TRUE[name]
+            if yes and yes != combinations:
+                forks.append((verdicts | {name: False}, combinations ^ yes))
+            verdicts[name], combinations = bool(yes), yes or combinations
+        return verdicts[name]
+
+    machine = Machine(CHART, RULES, Memory(1), guards={name: partial(answer, name) for name in GUARDS})
+    for trigger in TRIGGERS:
+        forks, found = [({}, ALL)], {}
+        while forks:
+            verdicts, combinations = forks.pop()
+            machine._model.state = state  # Far cheaper than a new machine for each run.
+            step = machine._fire(trigger, Observation(0))
+            assert step.state == ((step.row and step.row.dest) or state)
+            found[step.row] = found.get(step.row, 0) | combinations
+        agrees = found == {row: taken for row, taken in moves(CHART, state, trigger) if taken}
+        assert agrees, trigger
+
+
+def test_the_chart_is_safe_for_every_combination():
+    assert list(violations(CHART)) == []
+    assert [row.source for row in CHART.rows if row.dest == "complete"] == [("stable",)]
+    print(f"{COUNT:,} combinations of {len(GUARDS)} guards, in {len(STATES)} states")
+
+
+def _mutants():
+    for number, row in enumerate(CHART.rows):
+        for side in ("when", "unless"):
+            for name in getattr(row, side):
+                weaker = replace(row, **{side: tuple(each for each in getattr(row, side) if each != name)})
+                yield pytest.param(number, weaker, id=f"row {number} to {row.dest or row.do} without {name}")
+
+
+@pytest.mark.parametrize(("number", "weaker"), list(_mutants()))
+def test_dropping_any_one_guard_fails_the_check(number, weaker):
+    rows = (*CHART.rows[:number], weaker, *CHART.rows[number + 1 :])
+    assert any(violations(replace(CHART, rows=rows)))

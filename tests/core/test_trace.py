@@ -1,0 +1,45 @@
+"""A log that went through JSON replays to the same steps."""
+
+import json
+from dataclasses import asdict, replace
+
+import pytest
+from core.support import CHART, FINISHED, ROUTES, RULES, STREAMING
+
+from lastword.core.machine import Machine
+from lastword.core.memory import Memory
+from lastword.core.observation import Observation
+from lastword.core.trace import feed, replay
+
+
+def read(at, page):
+    return {"read": Observation(at, **page).to_json()}
+
+
+@pytest.fixture
+def recorded():
+    entries = [read(at, page) for at, page in enumerate(ROUTES["streaming"])]
+    entries += [read(10, STREAMING), {"resume": 11, "deadline": 99}]
+    entries += [*(read(at, FINISHED) for at in (12, 13, 14)), {"stop": 15}]
+    entries[0] |= {"rules": asdict(RULES), "memory": asdict(Memory(deadline=10))}
+    machine = Machine(CHART, replace(RULES, continues=False), Memory(deadline=0))
+    steps = [feed(machine, entry) for entry in entries]
+    log = [entry | {"state": step.state} for entry, step in zip(entries, steps, strict=True)]
+    return steps, json.loads(json.dumps(log))
+
+
+def test_a_replay_repeats_every_step(recorded):
+    steps, log = recorded
+    assert list(replay(CHART, log)) == [(step, step.state) for step in steps]
+    ending = ["timeout-failed", "reattach", "polling", "streaming", "stable", "cancelled"]
+    assert [step.state for step in steps[-6:]] == ending
+
+
+def test_a_replay_shows_where_another_chart_differs(recorded):
+    chart = replace(CHART, rows=tuple(row for row in CHART.rows if row.dest != "stable"))
+    differing = [(step.state, was) for step, was in replay(chart, recorded[1]) if step.state != was]
+    assert differing == [("streaming", "stable")]
+
+
+def test_an_observation_is_logged_without_its_defaults():
+    assert Observation(1, chars=2).to_json() == {"at": 1, "chars": 2}
