@@ -27,6 +27,7 @@ class Backend:
         self.turns: dict[str, Turn] = {}
         self.files: dict[str, tuple[str, bytes]] = {}
         self._channels: set[Channel] = set()
+        self._announced: set[Turn] = set()
         self._open_gates: set[str] = set()
         self._closed = False
         self._lock = threading.Condition()
@@ -102,18 +103,23 @@ class Backend:
 
     def announce(self, turn: Turn) -> None:
         """Tell open pages of a change made after the turn's stream ended."""
-        self._broadcast({"turn": turn.snapshot()})
+        with self._lock:
+            self._announced.add(turn)
+            self._broadcast({"turn": turn.snapshot()})
 
     def _broadcast(self, message: Json) -> None:
         with self._lock:
             for channel in self._channels:
                 channel.push(message)
 
-    def attend(self, channel: Channel) -> None:
+    def attend(self, channel: Channel, conversation: str) -> None:
         """Serve one page until it goes."""
         with self._lock:
             self._channels.add(channel)
+            # These may have changed between the page's load and now.
             channel.push({"options": asdict(self.options)})
+            for amended in self._announced.intersection(self.conversations.get(conversation, ())):
+                channel.push({"turn": amended.snapshot()})
         try:
             for report in channel.messages():
                 if turn := self.turns.get(report["turn"]):
@@ -141,4 +147,4 @@ class Backend:
             self._lock.notify_all()
             turns = list(self.turns.values())
         for turn in turns:
-            turn.update(disconnects=-1)
+            turn.drop()

@@ -61,9 +61,9 @@ class Turn:
             "guest": send.guest,
             "status": "running",
             "forced": {},
-            "disconnects": 0,
         }
         self.parts: tuple[Part, ...] = ()
+        self._drops: list[tuple[Json, tuple[Part, ...]]] = []
         self._changed = threading.Condition()
 
     @property
@@ -88,22 +88,30 @@ class Turn:
                 self.send.stopped = status == "stopped"
                 self.send.finished_at = time.time()
 
+    def drop(self, resume_after: float = 1) -> None:
+        """End the open streams at exactly this point of the reply, however far behind they are."""
+        with self._changed:
+            self.update(resumeAfter=resume_after)
+            self._drops.append((self.state, self.parts))
+
     def snapshot(self) -> Json:
         with self._changed:
             return _delta({}, (), self.state, self.parts)
 
-    def follow(self) -> Iterator[Json]:
+    def follow(self, *, resumed: bool) -> Iterator[Json]:
         """The reply so far, then each change, until it ends or the scenario drops the stream."""
         state: Json = {}
         parts: tuple[Part, ...] = ()
-        while state.get("status", "running") == "running":
+        past_drops = len(self._drops) if resumed else 0
+        dropped = False
+        while not dropped and state.get("status", "running") == "running":
             with self._changed:
                 while self.state is state:
                     self._changed.wait()
-                old_state, old_parts, state, parts = state, parts, self.state, self.parts
+                old_state, old_parts = state, parts
+                dropped = len(self._drops) > past_drops
+                state, parts = self._drops[past_drops] if dropped else (self.state, self.parts)
             yield _delta(old_state, old_parts, state, parts)
-            if old_state and old_state["disconnects"] != state["disconnects"]:
-                return
 
 
 def _delta(old_state: Json, old_parts: tuple[Part, ...], state: Json, parts: tuple[Part, ...]) -> Json:

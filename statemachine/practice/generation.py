@@ -114,7 +114,7 @@ class Generation:
         self._update(forced={sign: value for sign, value in forced.items() if value is not None})
 
     def _play_disconnect(self, seconds: float, _: Step) -> None:
-        self._update(disconnects=self._turn.state["disconnects"] + 1, resumeAfter=seconds)
+        self._turn.drop(seconds)
 
     def _play_error(self, text: str | bool, step: Step) -> None:
         self._turn.finish("error", error={**step, "text": None if text is True else text})

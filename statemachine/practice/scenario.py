@@ -1,6 +1,7 @@
 """Scenarios: lists of steps that say how an answer unfolds."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import fields
 from functools import cache
 from importlib.resources import files
 from typing import Any, Self
@@ -76,13 +77,15 @@ def _check(step: Step) -> None:
         case "elsewhere":
             _require_known("place", [value], _PLACES)
         case "configure":
-            Options(**value)
+            _require_known("page option", value, [option.name for option in fields(Options)])
         case "file" if not isinstance(value, Mapping) or set(value) != {"name", "content"}:
             raise ValueError("A file step takes a name and a content")
         case "say" | "commentary" | "rewrite" | "wait" if not isinstance(value, str):
             raise ValueError(f"A {name} step takes text, not {value!r}")
         case "think" | "pause" | "disconnect" if not isinstance(value, int | float):
             raise ValueError(f"A {name} step takes seconds, not {value!r}")
+        case "say" | "commentary" if step.get("over", 0) < 0 or step.get("rate", 1) <= 0:
+            raise ValueError(f"A {name} step needs an `over` of 0 or more, and a `rate` above 0")
 
 
 def _require_known(kind: str, given: Iterable[str], known: Iterable[str]) -> None:

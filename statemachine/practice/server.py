@@ -121,9 +121,9 @@ class Handler(BaseHTTPRequestHandler):
         try:
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             if path == backend.skin.answer_path:
-                self._stream(backend.receive(json.loads(body)))
+                self._stream(backend.receive(json.loads(body)), resumed=False)
             elif path in ("/backend-api/f/conversation/resume", "/practice/resume"):
-                self._stream(backend.turns[json.loads(body)["turn"]])
+                self._stream(backend.turns[json.loads(body)["turn"]], resumed=True)
             elif path == "/backend-api/f/conversation/prepare":
                 self._json({"status": "ok"})
             elif path == "/practice/upload":
@@ -201,11 +201,11 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self._json({"detail": "Not found"}, 404)
 
-    def _stream(self, turn: Turn) -> None:
+    def _stream(self, turn: Turn, *, resumed: bool) -> None:
         headers = {"Transfer-Encoding": "chunked", "Access-Control-Allow-Origin": "*"}
         self._head(200, {"Content-Type": "text/event-stream", **headers})
         status = None
-        for delta in turn.follow():
+        for delta in turn.follow(resumed=resumed):
             status = delta["state"].get("status", status)
             self._event(json.dumps(delta))
         if status != "running":
@@ -220,7 +220,7 @@ class Handler(BaseHTTPRequestHandler):
         key = accept_key(self.headers.get("Sec-WebSocket-Key", ""))
         self._head(101, {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": key})
         self.close_connection = True
-        self.server.backend.attend(Channel(self.connection))
+        self.server.backend.attend(Channel(self.connection), self._query("conversation"))
 
     def _json(self, value: object, status: int = 200) -> None:
         self._reply(status, json.dumps(value).encode(), "application/json")

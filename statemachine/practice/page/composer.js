@@ -164,7 +164,7 @@ export async function submit(event) {
     conversation_id: page.options.signed_out ? null : page.conversation,
     model: choice("model"),
     effort: choice("effort"),
-    work_mode: choice("work_mode"),
+    work_mode: Boolean(page.skin.hasWorkMode && choice("work_mode")),
     attachments: ready.map((attachment) => attachment.id),
   });
   await turn.followed;

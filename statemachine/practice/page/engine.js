@@ -77,7 +77,8 @@ function advance() {
       turn.durable = true;
       address = skin.address(page.base ?? new URL(address, location.origin), turn);
       if (turn === page.opening) page.chats = [{ id: turn.conversation, prompt: turn.prompt }, ...page.chats];
-      report(turn, "durable");
+      // The address changes at the end of this draw.
+      queueMicrotask(() => report(turn, "durable"));
     }
   }
 }
@@ -170,7 +171,7 @@ function onMessage({ options, turn: delta }) {
   if (delta) {
     const turn = page.turns.find(({ id }) => id === delta.state.id);
     // A stream that is still open would go on from its own, older, copy.
-    if (turn?.live) turn.followed.then(() => apply(turn, delta));
+    if (turn) Promise.resolve(turn.followed).then(() => apply(turn, delta));
   } else if (boot.options.challenge && !options.challenge) {
     history.replaceState(null, "", address);
     location.reload();

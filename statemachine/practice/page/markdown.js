@@ -41,7 +41,7 @@ const dressed = new WeakMap();
 export function markdown(blocks, fade) {
   return blocks.map((block, index) => {
     if (fade && index === blocks.length - 1) return dress(block, fade);
-    if (!dressed.has(block)) dressed.set(block, dress(block));
-    return dressed.get(block);
+    if (dressed.get(block)?.options !== page.options) dressed.set(block, { options: page.options, view: dress(block) });
+    return dressed.get(block).view;
   });
 }

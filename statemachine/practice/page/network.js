@@ -9,7 +9,7 @@ let socket;
 const unsent = [];
 
 export function connect(onMessage) {
-  socket = new WebSocket(`${location.origin.replace("http", "ws")}/practice/channel`);
+  socket = new WebSocket(`${location.origin.replace("http", "ws")}/practice/channel?conversation=${page.conversation ?? ""}`);
   socket.onopen = () => unsent.splice(0).forEach((message) => socket.send(message));
   socket.onmessage = ({ data }) => onMessage(JSON.parse(data));
   socket.onclose = () => setTimeout(connect, 2000, onMessage);

@@ -183,6 +183,7 @@ let menuBefore = null;
 
 start(chatgpt({
   model: MODELS[0],
+  hasWorkMode: true,
   errorText: "A network error occurred. Please check your connection and try again.",
   provisional: provisional("local-chatgpt%3A"),
   copiedCitation: (index) => `:chatgpt-content-reference{index="${index}"}`,
