@@ -12,7 +12,7 @@ from http.client import HTTPConnection
 from typing import Any
 
 import pytest
-from playwright.sync_api import BrowserContext, Locator, expect, sync_playwright
+from playwright.sync_api import Error, Locator, Page, sync_playwright
 
 from lastword.practice import SKINS, PracticeSite, Scenario
 from lastword.practice.rendering import Document, parse
@@ -46,11 +46,9 @@ MARKUP = {
 
 
 class Tab:
-    def __init__(self, context: BrowserContext, site: PracticeSite) -> None:
+    def __init__(self, page: Page, site: PracticeSite) -> None:
         self.site = site
-        self.page = context.new_page()
-        self.errors: list[str] = []
-        self.page.on("pageerror", lambda error: self.errors.append(error.message))
+        self.page = page
         self.answer, self.stop, self.finished = map(self.page.locator, MARKUP[site.skin])
         self.editor = self.page.locator(".composer [role=textbox]")
 
@@ -60,23 +58,24 @@ class Tab:
         self.page.keyboard.press("Enter")
 
     def until(self, condition: Callable[[], object]) -> None:
+        """Polls faster than Playwright's `expect`, and can watch the server's records too."""
         deadline = time.monotonic() + PATIENCE / 1000
         while not condition():
-            assert time.monotonic() < deadline, f"Never came true; page errors: {self.errors}"
+            assert time.monotonic() < deadline, f"Never came true on: {self.page.inner_text('body')}"
             self.page.wait_for_timeout(10)
 
     def shows(self, locator: Locator, *texts: str) -> None:
-        expect(locator).to_have_text(list(texts), timeout=PATIENCE)
+        self.until(lambda: tuple(locator.locator("p").all_text_contents()) == texts)
 
     def has(self, locator: Locator, count: int = 1) -> None:
-        expect(locator).to_have_count(count, timeout=PATIENCE)
+        self.until(lambda: locator.count() == count)
 
 
 Opener = Callable[..., Tab]
 
 
 @pytest.fixture(scope="module")
-def practice_context() -> Iterator[BrowserContext]:
+def practice_page() -> Iterator[Page]:
     executable = (
         os.environ.get("LASTWORD_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
     )
@@ -84,23 +83,25 @@ def practice_context() -> Iterator[BrowserContext]:
         browser = playwright.chromium.launch(
             executable_path=executable, args=["--no-sandbox", *LOOPBACK_ONLY]
         )
-        yield browser.new_context()
+        yield browser.new_page()
         browser.close()
 
 
 @pytest.fixture
-def open_tab(practice_context: BrowserContext) -> Iterator[Opener]:
-    tabs: list[Tab] = []
+def open_tab(practice_page: Page) -> Iterator[Opener]:
+    errors: list[str] = []
+
+    def note(error: Error) -> None:
+        errors.append(error.message)
+
+    practice_page.on("pageerror", note)
     with ExitStack() as stack:
-
-        def opener(skin: str = "chatgpt", **options: Any) -> Tab:
-            tab = Tab(practice_context, stack.enter_context(PracticeSite(skin, **options)))
-            stack.callback(tab.page.close)
-            tabs.append(tab)
-            return tab
-
-        yield opener
-    assert not [error for tab in tabs for error in tab.errors]
+        yield lambda skin="chatgpt", **options: Tab(
+            practice_page, stack.enter_context(PracticeSite(skin, **options))
+        )
+        practice_page.goto("about:blank")
+    practice_page.remove_listener("pageerror", note)
+    assert not errors
 
 
 @pytest.mark.parametrize("skin", SKINS)
@@ -127,7 +128,6 @@ def test_an_answer_streams_and_outlives_a_reload(open_tab: Opener, skin: str) ->
     tab.until(lambda: send.last_change_at)
     assert send.answer == "One. Two."
 
-    # The same tab then draws every other kind of content; a new one would cost more than the checks.
     site.script(
         [
             {"think": 0},
@@ -178,7 +178,8 @@ def test_walls_come_and_go_on_an_open_page(open_tab: Opener) -> None:
     response = tab.page.goto(tab.site.seed((f"Q{n}", f"A{n}") for n in range(500)))
     assert response and response.status == 403
     tab.has(tab.page.locator("#challenge-form"))
-    tab.site.configure(challenge=False)
+    with tab.page.expect_event("load"):
+        tab.site.configure(challenge=False)
     tab.shows(tab.answer, *(f"A{n}" for n in range(494, 500)))
     for option, selector in [
         ("signed_out", "form[data-logged-out]"),
