@@ -289,7 +289,8 @@ def adrift(f: Facts) -> Verdict:
 @guard
 def reload_earned(f: Facts) -> Verdict:
     """A sign has long contradicted the finished marker (once), or the page is stale after a sleep."""
-    doubtful = f.memory.stale or (f.contradicted and not f.memory.doubted)
+    # Both hold until a new document shows, since a runner can die before it does the reload.
+    doubtful = f.memory.stale or (f.contradicted and f.memory.doubted in (None, f.seen.document))
     return ready(f) and f.rules.continues and f.memory.conversation is not None and doubtful
 
 

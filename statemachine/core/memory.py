@@ -34,7 +34,7 @@ class Memory:
 
     opened_at: float | None = None  # the latest open, reopen or recheck
     tries: int = 0  # of those, since the page was last ready
-    doubted: bool = False  # the one reload for a contradiction is spent
+    doubted: str | None = None  # the document that earned the one reload for a contradiction
     reloaded: bool = False  # the document that sent the prompt is gone
     whole_digest: str | None = None  # what that document showed for a whole window
 
@@ -46,9 +46,10 @@ def after_read(memory: Memory, seen: Observation, state: str, rules: Rules) -> M
     now = seen.at
     gap = 0 if memory.read_at is None else now - memory.read_at
     away = not 0 <= gap <= rules.patience.read_gap  # A clock set back counts as time away.
-    if gap >= rules.patience.sleep:  # A sleep uses up the deadline, but no patience.
+    slept = gap >= rules.patience.sleep
+    if slept:  # A sleep uses up the deadline, but no patience.
         opened_at = None if memory.opened_at is None else now
-        memory = replace(memory, stale=memory.clicked, entered_at=now, page_since=now, opened_at=opened_at)
+        memory = replace(memory, entered_at=now, page_since=now, opened_at=opened_at)
     navigated = None not in (seen.document, memory.document) and seen.document != memory.document
     ours = seen.anchored and memory.conversation in (None, seen.conversation)
     reloaded = memory.reloaded or (memory.clicked and navigated)
@@ -64,7 +65,7 @@ def after_read(memory: Memory, seen: Observation, state: str, rules: Rules) -> M
         memory,
         conversation=memory.conversation or (seen.conversation if ours and memory.clicked else None),
         read_at=now,
-        stale=memory.stale and not navigated,
+        stale=memory.clicked and (slept or (memory.stale and not navigated)),
         page=seen.page,
         page_since=now if seen.page != memory.page or navigated else memory.page_since,
         document=seen.document or memory.document,
@@ -99,8 +100,8 @@ def after_move(memory: Memory, source: str, dest: str, action: str | None, seen:
         spent = seen.page != "lost" or memory.tries == 0 or action == "open"
         memory = replace(memory, opened_at=now, tries=memory.tries + spent)
     if action in ("open", "reopen"):
-        doubted = memory.doubted or (seen.finished and bool(seen.signs))
-        memory = replace(memory, page_since=now, stale=False, doubted=doubted)
+        doubted = memory.doubted or (seen.document if seen.finished and seen.signs else None)
+        memory = replace(memory, page_since=now, doubted=doubted)
     if action == "capture":
         memory = replace(memory, whole_digest=seen.digest)
     return memory

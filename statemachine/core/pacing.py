@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isfinite
 
-from .guards import quiet
+from .guards import quiet, ready
 from .machine import Step
 from .memory import READING
 
@@ -30,6 +30,8 @@ def _delay(step: Step, pace: Pace) -> float:
     facts, seen, memory = step.facts, step.facts.seen, step.facts.memory
     if step.action == "capture":
         return pace.fastest if memory.whole_digest == seen.digest else 0  # Only a repeat waits.
+    if step.action == "reopen" and not step.moved and ready(facts):
+        return pace.streaming  # The last reload may have done nothing.
     if step.moved or step.action not in (None, "scroll"):
         return 0
     if step.state == "blocked" or seen.page == "no-browser":

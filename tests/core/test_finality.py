@@ -3,7 +3,18 @@
 from dataclasses import replace
 
 import pytest
-from core.support import EMPTY, FINISHED, RULES, STOP, STREAMING, TEXT, THINKING, UNREADABLE, Session
+from core.support import (
+    EMPTY,
+    FINISHED,
+    RELOADED,
+    RULES,
+    STOP,
+    STREAMING,
+    TEXT,
+    THINKING,
+    UNREADABLE,
+    Session,
+)
 
 from lastword.core.rules import Windows
 
@@ -38,14 +49,14 @@ def test_the_evidence_picks_the_window_and_no_time_is_wasted(page, window, warni
         pytest.param(STREAMING, "deadline", id="U3 F4 T5 text and stop"),
         pytest.param(TEXT | {"placeholder": "yields"}, "deadline", id="U5 placeholder"),
         pytest.param(FINISHED | {"placeholder": "outlasts"}, "deadline", id="F5 plan with a marker"),
-        pytest.param(FINISHED | STOP | {"confirmed": True}, "stalled", id="U7 U11 N2 marker and stop"),
+        pytest.param(FINISHED | STOP | {"conversation": None}, "stalled", id="U7 U11 marker and stop"),
         pytest.param(TEXT | {"signs": ("progress",)}, "deadline", id="U15 progress bar"),
         pytest.param(TEXT | {"request": "open"}, "deadline", id="F1 request still open"),
         pytest.param(EMPTY, "deadline", id="R3 silence"),
     ],
 )
 def test_an_unfinished_answer_times_out_at_its_deadline(page, reason):
-    session = Session(timeout=120)
+    session = Session("sending", timeout=120)
     step = session.watch(page)
     assert (step.state, step.reason, step.warnings) == ("timeout-failed", reason, ())
     assert session.took == pytest.approx(120, abs=0.4)
@@ -156,7 +167,8 @@ def test_n2_a_stuck_sign_earns_exactly_one_reload():
     session = Session(timeout=200)
     session.watch(FINISHED | STOP, 14)
     assert session.actions == []
-    session.watch(FINISHED | STOP)
+    session.read(FINISHED | STOP, after=2)
+    assert session.watch(FINISHED | STOP | RELOADED).reason == "stalled"
     assert session.actions == ["reopen"]
 
 

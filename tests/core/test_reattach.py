@@ -8,6 +8,7 @@ from core.support import (
     NO_TAB,
     RELOADED,
     ROUTES,
+    STOP,
     STREAMING,
     TEXT,
     THINKING,
@@ -101,6 +102,7 @@ def test_the_deadline_runs_behind_a_wall():
         pytest.param([STREAMING], id="in flight"),
         pytest.param([FINISHED | {"error": "site-error"}], id="network error"),
         pytest.param([TEXT], id="silent fragment"),
+        pytest.param([STREAMING | {"document": "unread"}], id="loaded just before"),
         pytest.param([FINISHED], id="early marker"),
         pytest.param([UNREADABLE, STREAMING], id="slow to wake"),
     ],
@@ -112,6 +114,14 @@ def test_after_a_sleep_past_the_deadline_a_stale_page_is_reloaded(state, pages):
         step = session.read(page)
     assert (step.action, step.reason) == ("reopen", None)
     assert session.watch(WHOLE).state == "complete"
+
+
+@pytest.mark.parametrize(("page", "after"), [(STREAMING, 100), (FINISHED | STOP, 0)])
+def test_a_reload_that_did_not_happen_is_ordered_again_at_a_walk(page, after):
+    session = Session()
+    session.now += after
+    assert session.watch(page, 30).state == "reattach"
+    assert 2 < session.actions.count("reopen") <= 31
 
 
 def test_a_sleep_reloads_nothing_that_a_reload_would_cut():
