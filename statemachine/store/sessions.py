@@ -140,7 +140,8 @@ class Store(Database):
         rows = self.run(
             "DELETE FROM sessions WHERE tidy AND json_extract(fields, '$.ended_at') <= ?"
             " AND id NOT IN (SELECT session FROM requests)"
-            " AND id NOT IN (SELECT ifnull(json_extract(fields, '$.parent'), '') FROM sessions WHERE NOT tidy)"
+            " AND id NOT IN"
+            " (SELECT ifnull(json_extract(fields, '$.parent'), '') FROM sessions WHERE NOT tidy)"
             " RETURNING id",
             [moment],
         )
@@ -196,5 +197,6 @@ def _fields(session: Session) -> str:
 
 def _session(row: sqlite3.Row) -> Session:
     data = dict(row)
-    stored = json.loads(data.pop("fields"))
-    return Session(**data, **{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
+    for name, value in json.loads(data.pop("fields")).items():
+        data[name] = tuple(value) if isinstance(value, list) else value
+    return Session(**data)

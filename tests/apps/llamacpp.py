@@ -10,8 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from apps.support import (
-    CHECKOUT,
-    Unavailable,
     free_port,
     installed,
     make_venv,
@@ -24,13 +22,64 @@ from apps.support import (
 
 BUILD = "9222"
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-CONVERTER = Path("../shared/sites/self-hosted/to_gguf.py")  # Relative to the checkout.
 
-_DOWNLOAD = """
-import sys
+# Runs in a throwaway environment. llama.cpp's own converter would need torch.
+_CONVERT = """
+import json, struct, sys
+from pathlib import Path
+
+import gguf
+import numpy as np
 from huggingface_hub import snapshot_download
+
+model, source, target = sys.argv[1], Path(sys.argv[2]), sys.argv[3]
 files = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
-snapshot_download(sys.argv[1], local_dir=sys.argv[2], allow_patterns=files)
+snapshot_download(model, local_dir=source, allow_patterns=files)
+config = json.loads((source / "config.json").read_bytes())
+tokenizer = json.loads((source / "tokenizer.json").read_bytes())
+heads, kv_heads = config["num_attention_heads"], config["num_key_value_heads"]
+
+out = gguf.GGUFWriter(target, "llama")
+out.add_name(model.split("/")[1])
+out.add_block_count(config["num_hidden_layers"])
+out.add_context_length(config["max_position_embeddings"])
+out.add_embedding_length(config["hidden_size"])
+out.add_feed_forward_length(config["intermediate_size"])
+out.add_head_count(heads)
+out.add_head_count_kv(kv_heads)
+out.add_rope_freq_base(config["rope_theta"])
+out.add_rope_dimension_count(config["hidden_size"] // heads)
+out.add_layer_norm_rms_eps(config["rms_norm_eps"])
+out.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
+
+ids = tokenizer["model"]["vocab"]
+special = {token["id"] for token in tokenizer["added_tokens"]}
+kinds = gguf.TokenType
+out.add_tokenizer_model("gpt2")
+out.add_tokenizer_pre("smollm")
+out.add_token_list(sorted(ids, key=ids.get))
+out.add_token_types([kinds.CONTROL if i in special else kinds.NORMAL for i in range(len(ids))])
+out.add_add_bos_token(False)
+gguf.SpecialVocab(source, load_merges=True).add_to_gguf(out)
+
+names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+raw = (source / "model.safetensors").read_bytes()
+body = 8 + struct.unpack("<Q", raw[:8])[0]
+for name, tensor in json.loads(raw[8:body]).items():
+    if name == "__metadata__":
+        continue
+    assert tensor["dtype"] == "BF16"
+    start, end = (body + offset for offset in tensor["data_offsets"])
+    x = (np.frombuffer(raw[start:end], "<u2").astype("<u4") << 16).view("<f4").reshape(tensor["shape"])
+    if n := heads if "q_proj" in name else kv_heads if "k_proj" in name else 0:
+        # llama.cpp wants the rotary halves interleaved.
+        x = x.reshape(n, 2, x.shape[0] // n // 2, -1).swapaxes(1, 2).reshape(x.shape)
+    out.add_tensor(names.get_name(name, try_suffixes=(".weight",)), x.astype("f2" if x.ndim == 2 else "f4"))
+
+out.write_header_to_file()
+out.write_kv_data_to_file()
+out.write_tensors_to_file()
+out.close()
 """
 
 
@@ -66,14 +115,9 @@ def _build_server(prefix: Path) -> None:
 
 
 def _build_model(folder: Path) -> None:
-    converter = CHECKOUT / CONVERTER
-    if not converter.is_file():
-        raise Unavailable(f"no model: set LASTWORD_TEST_GGUF to a GGUF file ({CONVERTER} is not there)")
     folder.mkdir()
     with TemporaryDirectory(dir=folder) as scratch:
         venv, weights = Path(scratch, "venv"), Path(scratch, "weights")
         make_venv(venv)
         pip_install(venv, "gguf", "huggingface-hub", "numpy")
-        python = venv_program(venv, "python")
-        run(python, "-c", _DOWNLOAD, MODEL, weights)
-        run(python, converter, weights, folder / "smol.gguf")
+        run(venv_program(venv, "python"), "-c", _CONVERT, MODEL, weights, folder / "smol.gguf")

@@ -1,0 +1,263 @@
+"""One session's view of its page: observations out, the chart's actions in."""
+
+import re
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..core.identity import host_of
+from ..core.observation import Observation
+from ..schema.settings import Settings
+from ..schema.vendor import Vendor, plain
+from . import capture
+from .anchor import Anchor
+from .composer import Composer, Draft
+from .controls import click, selecting
+from .reading import Reading, interpret
+from .tab import StepFailed, Tab, Unreadable
+
+_HISTORY_SECONDS = 1.5
+
+
+@dataclass(frozen=True, slots=True)
+class Others:
+    """What other sessions of this vendor have claimed."""
+
+    turns: Callable[[str | None], list[str]]  # their turn ids in a conversation, oldest first
+    own: Callable[[str], bool]  # whether a conversation is theirs
+
+
+class Chat:
+    def __init__(
+        self, vendor: Vendor, settings: Settings, draft: Draft, anchor: Anchor, folder: Path, others: Others
+    ) -> None:
+        self.vendor, self.settings, self.draft, self.anchor = vendor, settings, draft, anchor
+        self.folder, self.others = folder, others
+        self.start = ""  # the address at which the prompt is to be sent
+        self.clicked = False
+        self.detail: str | None = None
+        self.served: str | None = None
+        self.answer: capture.Capture | None = None  # from the latest read, if it extracted one
+        self.astray = False  # before the click: the tab shows another conversation
+        self._reading: Reading | None = None
+        self._seen: dict[str, Any] = {}
+        self._composer: Composer | None = None
+        self._history: tuple[object, float] = (None, 0)
+        self._notice: str | None = None
+        self._old_notice: str | None = None
+        self._scrolls = 0
+
+    # Reading
+
+    async def read(self, tab: Tab, *, extract: bool = False) -> Observation:
+        """Raises Unreadable."""
+        self.answer = None
+        seen = await self._probe(tab, extract)
+        at, reading = time.time(), interpret(self.vendor, seen)
+        if seen["document"] != self._seen.get("document") or seen["layout"] != self._seen.get("layout"):
+            self._composer = None
+        self._seen, self._reading, self.detail = seen, reading, reading.detail
+        observation = Observation(
+            at,
+            reading.page,
+            document=seen["document"],
+            conversation=self._conversation(seen["url"]),
+            wall=reading.wall,
+            throttled=reading.throttled,
+            signs=reading.signs,
+        )
+        if not self.clicked:
+            return await self._before_click(observation, seen)
+        if exchange := seen.get("exchange"):
+            observation = await self._exchange(tab, observation, reading, exchange)
+        return self._with_notice(observation, reading)
+
+    def moved(self, url: str) -> None:
+        """The first durable address that the sending page takes is probably ours."""
+        conversation = self._conversation(url)
+        if self.clicked and not self.anchor.address and conversation and not self.others.own(conversation):
+            self.anchor.address = url
+
+    async def partial(self, tab: Tab, *, final: bool) -> str:
+        if not final:
+            return str(await tab.call("partial"))
+        seen = await capture.extract(tab, self._target(), recover=False)
+        return (await capture.convert(seen["answer"])).text if "answer" in seen else ""
+
+    async def _probe(self, tab: Tab, extract: bool) -> dict[str, Any]:
+        anchor = self.anchor
+        if not self.clicked:
+            return dict(await tab.call("probe", None))
+        target = self._target()
+        seen = await (capture.extract(tab, target, recover=True) if extract else tab.call("probe", target))
+        sending_page = seen["document"] == anchor.document
+        if sending_page:
+            self.moved(seen["url"])
+        if "users" in seen and (index := self._pick(seen, sending_page)) is not None:
+            picked = await tab.call("probe", {"pick": index})
+            # While our own request is still open, a turn that has already finished is an older one.
+            older = tab.request == "open" and picked.get("exchange", {}).get("finished") and anchor.count
+            if not older or anchor.seen or interpret(self.vendor, picked).signs:
+                seen = picked
+        if "anchor" in seen:
+            conversation, known = self._conversation(seen["url"]), self._conversation(anchor.address)
+            if self._provisional(seen, seen["anchor"]["id"]) or (anchor.certain and conversation != known):
+                return {**seen, "exchange": None}
+            anchor.seen, anchor.id, anchor.reply = True, seen["anchor"]["id"], seen["anchor"]["reply"]
+            if conversation:
+                anchor.address, anchor.certain = seen["url"], True
+        return dict(seen)
+
+    def _target(self) -> dict[str, Any]:
+        return {"id": self.anchor.id, "reply": self.anchor.reply, "seen": self.anchor.seen}
+
+    def _pick(self, seen: dict[str, Any], sending_page: bool) -> int | None:
+        conversation, expected = self._conversation(seen["url"]), self._conversation(self.anchor.address)
+        here = conversation == expected and (sending_page or conversation is not None)
+        if not here:
+            # Some sites load a new document on sending. Once our turn has been seen, no other chat will do.
+            if self.anchor.seen or self.anchor.certain or not conversation or self.others.own(conversation):
+                return None
+        taken: Collection[str] = self.others.turns(conversation)
+        undisturbed = here and sending_page
+        return self.anchor.pick(
+            self.draft.prompt, seen["users"], seen["count"], taken, undisturbed=undisturbed
+        )
+
+    def _provisional(self, seen: dict[str, Any], turn: str | None) -> bool:
+        rule = self.vendor.layouts[seen["layout"]].turns.id
+        return bool(turn and rule and rule.provisional and re.search(rule.provisional, turn))
+
+    def _conversation(self, url: str | None) -> str | None:
+        on_site = url and (host_of(url) in self.vendor.hosts or host_of(url) == host_of(self.start))
+        return self.vendor.conversation_id(url) if url and on_site else None
+
+    async def _before_click(self, observation: Observation, seen: dict[str, Any]) -> Observation:
+        users, here = seen.get("users", []), observation.conversation
+        wanted = self._conversation(self.start)
+        if (mounted := (seen["document"], here, users)) != self._history[0]:
+            self._history = mounted, observation.at
+        steady = observation.at - self._history[1]
+        elsewhere = here != wanted and bool(wanted or users)
+        self.astray = elsewhere and seen["editor"] and steady >= _HISTORY_SECONDS
+        if not seen["editor"] or elsewhere:
+            return observation
+        if here:  # A conversation fills in gradually, and its old turns must all be in the baseline.
+            latest = self.others.turns(here)[-1:]
+            mounted_latest = bool(latest) and latest[0] in [turn["id"] for turn in users]
+            missing = wanted and (not users or (latest and not mounted_latest))
+            if steady < (
+                self.settings.patience.ready if missing else 0 if mounted_latest else _HISTORY_SECONDS
+            ):
+                return observation
+        self.anchor.baseline(users, seen["count"], seen["document"])
+        drafted = self._composer is not None and await self._composer.ready()
+        return replace(observation, composer=True, draft=drafted)
+
+    async def _exchange(
+        self, tab: Tab, observation: Observation, reading: Reading, exchange: dict[str, Any]
+    ) -> Observation:
+        assert reading.layout
+        self.served, self._scrolls = exchange["served"], 0
+        flaw = reading.flaw or self._wrong_model()
+        if "answer" in self._seen and not (flaw or reading.signs):
+            flaw = await self._capture(tab, exchange["media"])
+        return replace(
+            observation,
+            anchored=True,
+            finished=exchange["finished"],
+            confirmed=exchange["confirmed"],
+            own_window=None if reading.layout.finished else reading.layout.window,
+            request=tab.request if observation.document == self.anchor.document else None,
+            chars=exchange["chars"],
+            media=exchange["media"],
+            digest=exchange["digest"],
+            placeholder=reading.placeholder,
+            captured=self.answer is not None,
+            error=reading.error,
+            flaw=flaw,
+        )
+
+    async def _capture(self, tab: Tab, media: int) -> str | None:
+        answer = await capture.convert(self._seen["answer"])
+        if not answer.whole:
+            return "answer-has-gap"
+        files = await capture.save_media(tab, media, self.folder / "files") if media else ()
+        if files is None:
+            self.detail = "a generated file could not be saved"
+            return "answer-elsewhere"
+        if not (answer.text or files):
+            return "empty-answer"
+        self.answer = replace(answer, files=files)
+        return None
+
+    def _wrong_model(self) -> str | None:
+        if not (self.served and self.draft.selected):
+            return None
+        labels, lesser = list(self.draft.selected.values()), self.vendor.lesser_models
+        patterns = [pattern for label in labels if (pattern := self.vendor.alias(label).served)]
+        fallback = (
+            lesser and re.search(lesser, self.served) and not re.search(lesser, plain(" ".join(labels)))
+        )
+        if fallback or not all(re.search(pattern, self.served) for pattern in patterns):
+            self.detail = f"selected {' '.join(labels)}, served {self.served}"
+            return "wrong-model"
+        return None
+
+    def _with_notice(self, observation: Observation, reading: Reading) -> Observation:
+        """A toast fades, so it is remembered until the answer is seen to go on without it."""
+        ours = observation.anchored or observation.document == self.anchor.document
+        if reading.notice is None:
+            self._old_notice = None
+            self._notice = None if observation.signs and observation.anchored else self._notice
+        elif ours and reading.notice != self._old_notice:
+            self._notice = reading.notice
+        if self._notice is None or not ours or observation.error or observation.flaw:
+            return observation
+        self.detail = self._notice
+        withdrawn = self.anchor.seen and not observation.anchored and not observation.signs
+        return replace(
+            observation, flaw="site-error", error="site-error" if withdrawn else None, captured=False
+        )
+
+    # Acting
+
+    async def compose(self, tab: Tab) -> None:
+        assert self._reading and self._reading.layout
+        upload = self.settings.limits.upload
+        self._composer = self._composer or Composer(tab, self._reading.layout, self.draft, upload)
+        await self._composer.write()
+        self.anchor.echo = None if self._composer.written == self.draft.prompt else self._composer.written
+
+    async def click(self, tab: Tab) -> None:
+        assert self._composer and self._reading
+        self._old_notice = self._reading.notice
+        if self.vendor.request:
+            tab.watch_request(self.vendor.request)
+        await self._composer.send()
+
+    async def scroll(self, tab: Tab) -> None:
+        """To the end first, where a new turn is; then back through older ones."""
+        self._scrolls += 1
+        await tab.scroll(1000 if self._scrolls % 20 in (1, 2) else -2)
+
+    async def press_stop(self, tab: Tab) -> None:
+        """Only where our own exchange is the one in flight."""
+        observation = await self.read(tab)
+        layout = self._reading and self._reading.layout
+        ours = observation.anchored or observation.document == self.anchor.document
+        if ours and layout and layout.composer.stop and await click(tab, selecting(layout.composer.stop), 1):
+            await tab.changed(1)
+
+    async def discard_draft(self, tab: Tab) -> None:
+        if self._composer:
+            with suppress(Unreadable, StepFailed):
+                await self._composer.discard()
+
+    async def save_page(self, tab: Tab, path: Path) -> None:
+        outline = await tab.call("skeleton")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(outline, encoding="utf-8")

@@ -1,0 +1,215 @@
+"""Putting one prompt, its files and its model into the composer, and pressing Send once."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..schema.layout import Layout, Uploads
+from .controls import click, click_any, selecting, until
+from .picker import Picker
+from .tab import StepFailed, Tab
+
+INSTRUCTION = "The attached text is my whole message. Read it and respond to it as if I had typed it here."
+_REWRITES = 6
+_SETTLE_SECONDS = 0.5
+
+
+@dataclass(slots=True)
+class Draft:
+    prompt: str
+    files: Sequence[Path] = ()
+    wanted: dict[str, str] = field(default_factory=dict)  # labels, by "model" and "effort"
+    selected: dict[str, str] = field(default_factory=dict)  # the same, as the picker read back
+
+
+class Composer:
+    """Belongs to one document. `write` may be called again whenever the page has undone its work."""
+
+    def __init__(self, tab: Tab, layout: Layout, draft: Draft, upload_seconds: float) -> None:
+        self.tab, self.layout, self.draft, self.upload_seconds = tab, layout, draft, upload_seconds
+        self.written: str | None = None
+        self._picked = self._uploaded = False
+        self._writes = 0
+
+    async def ready(self) -> bool:
+        state = await self._state()
+        return bool(self.written and state["exact"] and state["sendable"] and not state["busy"])
+
+    async def write(self) -> None:
+        self._writes += 1
+        if self._writes > _REWRITES:
+            raise StepFailed("prompt-mangled", "the page keeps changing the draft")
+        self.written = None
+        await click_any(self.tab, self.layout.composer.click_first)
+        if not self._picked:
+            await self._pick()
+        if not self._uploaded or (await self._state())["chips"] != len(self.draft.files):
+            await self._remove_chips(keep=0)
+            await self._upload()
+        written = await self._insert()
+
+        async def usable() -> bool:
+            await click_any(self.tab, self.layout.composer.click_first)
+            state = await self._state()
+            return not state["exact"] or (state["sendable"] and not state["busy"] and await self._uncovered())
+
+        waits = self.draft.files or written != self.draft.prompt
+        if not await until(usable, self.upload_seconds if waits else self.tab.limit):
+            state = await self._state()
+            if state["busy"]:
+                raise StepFailed("upload-failed", "the pasted text")
+            raise StepFailed(
+                "send-unavailable", "something covers it" if state["sendable"] else "it stays off"
+            )
+        self.written = written
+
+    async def send(self) -> None:
+        """Tries again only when the page's gate withheld the click, so that the site never saw it."""
+        for _ in range(_REWRITES):
+            await self.tab.call("closeGate")
+            clicked = await click(self.tab, selecting(self.layout.composer.send), 0.5)
+            if await self.tab.call("openGate") != "withheld" and clicked:
+                return
+            await self.write()
+        raise StepFailed("send-unavailable", "it keeps moving")
+
+    async def discard(self) -> None:
+        """Sites keep drafts, and ours must not go out with someone's next message."""
+        await self._clear()
+        await self._remove_chips(keep=0)
+
+    async def _state(self) -> dict[str, Any]:
+        return dict(await self.tab.call("draft"))
+
+    async def _becomes(self, name: str, seconds: float = _SETTLE_SECONDS) -> bool:
+        async def holds() -> bool:
+            return bool((await self._state())[name])
+
+        return await until(holds, seconds)
+
+    async def _uncovered(self) -> bool:
+        buttons = await self.tab.call("list", self.layout.composer.send)
+        return bool(buttons and await self.tab.call("aim", buttons[0]["index"]))
+
+    async def _pick(self) -> None:
+        pickers = [
+            Picker(self.tab, getattr(self.layout.picker, kind), kind, label)
+            for kind, label in self.draft.wanted.items()
+        ]
+        for picker in pickers:
+            await picker.choose()
+        # Only now: choosing an effort can change the model.
+        self.draft.selected = {picker.kind: await picker.prove() for picker in pickers}
+        self._picked = True
+
+    async def _upload(self) -> None:
+        uploads = self.layout.uploads
+        for count, path in enumerate(self.draft.files, 1):
+            if uploads is None:
+                raise StepFailed("upload-failed", "the vendor file describes no uploads")
+            await self._hand_over(uploads, path)
+            if not await self._attached(count, min(self.upload_seconds, 30), finished=False):
+                raise StepFailed("upload-failed", f"the site did not take {path.name}")
+            if not await self._attached(count, self.upload_seconds, finished=True):
+                raise StepFailed("upload-failed", path.name)
+        self._uploaded = True
+
+    async def _attached(self, count: int, seconds: float, *, finished: bool) -> bool:
+        """Chips are counted, never read: sites shorten, rename and hide names."""
+
+        async def settled() -> bool:
+            state = await self._state()
+            return state["chips"] < count or not state["busy"] if finished else state["chips"] >= count
+
+        return await until(settled, seconds) and (await self._state())["chips"] >= count
+
+    async def _hand_over(self, uploads: Uploads, path: Path) -> None:
+        async def open_menu() -> None:
+            for step in uploads.open:
+                if not await click(self.tab, step, self.tab.limit):
+                    raise StepFailed("upload-failed", f"found no {step.selector}")
+
+        page, limit = self.tab.page, self.upload_seconds
+        if uploads.input:
+            await open_menu()
+            scope = f":is({uploads.input})" + (
+                f":not(:is({self.layout.ignore}) *)" if self.layout.ignore else ""
+            )
+            if not await until(lambda: self.tab.call("list", scope, {"hidden": True}), self.tab.limit):
+                raise StepFailed("upload-failed", f"found no {uploads.input}")
+            await self.tab.do(page.locator(f"css={scope}").first.set_input_files(path, timeout=0), limit)
+        else:
+            async with page.expect_file_chooser(timeout=3000 * self.tab.limit) as opening:
+                await open_menu()
+                chooser = await self.tab.do(opening.value, 3 * self.tab.limit)
+            await self.tab.do(chooser.set_files(path, timeout=0), limit)
+
+    async def _remove_chips(self, keep: int) -> None:
+        while (chips := (await self._state())["chips"]) > keep:
+            buttons = await self.tab.call("list", self.layout.uploads and self.layout.uploads.remove)
+            if buttons:
+                await self.tab.call("activate", buttons[-1]["index"])
+
+            async def fewer(than: int = chips) -> bool:
+                return bool((await self._state())["chips"] < than)
+
+            if not await until(fewer, 2):
+                raise StepFailed("prompt-mangled", "an attachment that is not ours stays in the composer")
+
+    async def _clear(self) -> bool:
+        """Leaves the caret in the empty editor. True if that is a plain text field."""
+        editor = await self.tab.call("selectDraft")
+        if not (await self._state())["empty"]:
+            await self.tab.press("ControlOrMeta+a")
+            await self.tab.press("Backspace")
+            await self._becomes("empty")
+        return bool(editor["plain"])
+
+    async def _insert(self) -> str:
+        prompt, chips, composer = self.draft.prompt, len(self.draft.files), self.layout.composer
+        await self.tab.call("expect", prompt, chips)
+        attaches = False
+        # The first way is tried again at the end: a draft restored meanwhile would have spoilt it.
+        for way in (*composer.insert, *composer.insert[:1]):
+            if await self._put(prompt, way, composer.paste_chars, chips) and await self._becomes("exact"):
+                return prompt
+            attaches = attaches or (await self._state())["chips"] > chips
+            await self._remove_chips(keep=chips)
+            if attaches:
+                break
+        if attaches and await self._put(prompt, "paste", len(prompt), chips):
+            await self.tab.call("expect", INSTRUCTION, chips + 1)
+            await self._put(INSTRUCTION, "type", len(INSTRUCTION), chips + 1)
+            if await self._becomes("exact", 2):
+                return INSTRUCTION
+        raise StepFailed("prompt-mangled", await self.tab.call("difference"))
+
+    async def _put(self, text: str, way: str, size: int, chips: int) -> bool:
+        plain = await self._clear()
+        slow = 6 * self.tab.limit
+        for index, piece in enumerate(_pieces(text, size)):
+            if index == 1 and (await self._state())["chips"] > chips:
+                return False
+            if way != "type":
+                if not await self.tab.call("paste", piece, way == "html", limit=slow):
+                    return False
+                continue
+            # A rich editor can take an inserted newline for Enter, and send half a prompt.
+            for number, line in enumerate([piece] if plain else piece.split("\n")):
+                if number:
+                    await self.tab.press("Shift+Enter")
+                if line:
+                    await self.tab.send("Input.insertText", slow, text=line)
+        return True
+
+
+def _pieces(text: str, size: int) -> Iterator[str]:
+    """Cut inside words where possible: editors trim the edges of a paste."""
+    while len(text) > size:
+        word = re.match(r".*\w(?=\w)", text[: size + 1], re.S)
+        cut = word.end() if word else size
+        yield text[:cut]
+        text = text[cut:]
+    yield text

@@ -1,0 +1,66 @@
+"""The page script's clean HTML and its tokens, as Markdown."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
+
+Token = Mapping[str, Any]
+_TOKEN = re.compile("\ufdd0(\\d+)\ufdd1")
+_BACKSLASH = "\ufdd2"
+_RULES = {"left": ":---", "center": ":---:", "right": "---:"}
+_OPTIONS = ConversionOptions(
+    bullets="-",
+    compact_tables=True,
+    autolinks=False,
+    extract_metadata=False,
+    preprocessing=PreprocessingOptions(enabled=False),
+)
+
+
+def to_markdown(html: str, tokens: Sequence[Token]) -> str:
+    text = (convert(html, _OPTIONS).content or "").replace(_BACKSLASH, "\\")
+    lines = text.strip("\n").split("\n")
+    for number, line in enumerate(lines):
+        if "\ufdd0" in line:
+            if number + 1 < len(lines):
+                lines[number + 1] = _aligned(line, lines[number + 1], tokens)
+            lines[number] = _TOKEN.sub(lambda found: _expand(found, tokens), line)
+    return "\n".join(lines).strip()
+
+
+def _expand(found: re.Match[str], tokens: Sequence[Token]) -> str:
+    token = tokens[int(found[1])]
+    kind, text = token["kind"], token["text"]
+    if kind == "align":
+        return ""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    if kind in ("code", "math"):
+        text = text.replace("\n", " ")
+        if token["cell"]:
+            text = text.replace("|", "\\|")
+        if kind == "math":
+            return f"${text}$"
+        padded = text[:1] == "`" or text[-1:] == "`" or (text[:1] == text[-1:] == " " and text.strip())
+        return (f" {text} " if padded else text).join(["`" * (longest + 1)] * 2) if text else ""
+    fence = "`" * max(3, longest + 1)
+    if kind == "fence":
+        block = f"{fence}{token['language']}\n{text}\n{fence}"
+    else:
+        block = f"$$\n{text}\n$$" if "\n" in text else f"$${text}$$"
+    # Inside a list or a quote, every line needs the indentation of the first.
+    margin = re.sub(r"[^>]", " ", found.string[: found.start()])
+    first, *rest = block.split("\n")
+    return "\n".join([first, *(margin + line if line else margin.rstrip() for line in rest)])
+
+
+def _aligned(header: str, rule: str, tokens: Sequence[Token]) -> str:
+    if not re.fullmatch(r"[ >]*\|(?: *-+ *\|)+", rule):
+        return rule
+    margin, *columns, _ = rule.split("|")
+    for index, cell in enumerate(re.split(r"(?<![\\])\|", header)[1 : len(columns) + 1]):
+        for token in (tokens[int(number)] for number in _TOKEN.findall(cell)):
+            if token["kind"] == "align" and token["text"] in _RULES:
+                columns[index] = f" {_RULES[token['text']]} "
+    return "|".join([margin, *columns, ""])

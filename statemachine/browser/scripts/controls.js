@@ -1,0 +1,121 @@
+// The composer and the picker: finding controls outside the turns, writing, and aiming clicks.
+
+let listed = []; // The controls that Python was last told of, so it can name one by index.
+let expected = null; // {text, chips}: what the composer must hold when Send is pressed.
+
+function controls(selector, usable = (element) => shown(element) && !element.closest("[inert]")) {
+  const { turns, ignore } = view.layout;
+  const all = selector ? [...document.querySelectorAll(selector)] : [];
+  return all.filter((element) => !element.closest(either(turns.row, ignore)) && usable(element));
+}
+
+const disabled = (element) => Boolean(element.closest(':disabled, [aria-disabled="true"], [data-disabled]:not([data-disabled="false"])'));
+const editor = () => controls(view.layout.composer.editor)[0];
+
+api.list = (selector, { selected, value, hidden } = {}) =>
+  controls(selector, hidden ? () => true : undefined).map((element) => ({
+    index: listed.includes(element) ? listed.indexOf(element) : listed.push(element) - 1,
+    pieces: pieces(element, either(FURNITURE, '[aria-hidden="true"]'), 300).map((piece) => piece.replace(/\s+/g, " ").trim()).filter(Boolean),
+    selected: Boolean(find(element, selected)),
+    disabled: disabled(element),
+    value: value ? element.getAttribute(value) : null,
+    note: element.getAttribute("title"),
+  }));
+
+api.activate = (index) => listed[index].click(); // For controls that show only under the pointer.
+api.focus = (index) => listed[index].focus();
+
+/** The middle of a control once it has stopped moving, or null if something covers it. */
+api.aim = async (index) => {
+  const element = listed[index];
+  element.scrollIntoView({ block: "nearest", behavior: "instant" });
+  const middle = () => {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    return { x: left + width / 2, y: top + height / 2 };
+  };
+  for (let tries = 0; tries < 20; tries++) {
+    const point = middle();
+    await sleep(20);
+    if (JSON.stringify(point) !== JSON.stringify(middle())) continue;
+    return element.isConnected && element.contains(document.elementFromPoint(point.x, point.y)) ? point : null;
+  }
+  return null;
+};
+
+function editorText(node) {
+  if (node.nodeType === Node.TEXT_NODE) return node.data;
+  if (node.nodeType !== Node.ELEMENT_NODE) return "";
+  if (node.matches("textarea, input")) return node.value;
+  if (node.tagName === "BR") return node.nextSibling && !node.matches(".ProseMirror-trailingBreak") ? "\n" : "";
+  const block = (child) => /^(P|DIV|PRE|LI|H\d|BLOCKQUOTE)$/.test(child?.tagName ?? "");
+  const joined = (child) => (child.previousSibling && (block(child) || block(child.previousSibling)) ? "\n" : "") + editorText(child);
+  return [...node.childNodes].map(joined).join("");
+}
+
+/** Only the differences that editors are known to make without changing what is sent. */
+const comparable = (text) => text.replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ").trimEnd();
+
+api.draft = () => {
+  const { uploads, composer } = view.layout;
+  const box = editor();
+  const text = box ? comparable(editorText(box)) : "";
+  const chips = controls(uploads?.chip).length;
+  const busy = controls(uploads?.busy).length > 0;
+  const exact = Boolean(box && expected) && text === comparable(expected.text) && chips === expected.chips;
+  return { empty: !text, chips, busy, exact, sendable: controls(composer.send).some((button) => !disabled(button)) };
+};
+
+api.difference = () => {
+  const [found, wanted] = [comparable(editorText(editor())), comparable(expected.text)];
+  let at = 0;
+  while (at < wanted.length && found[at] === wanted[at]) at++;
+  return `it held ${found.length} of ${wanted.length} characters, differing from character ${at + 1}`;
+};
+
+api.expect = (text, chips) => {
+  expected = { text, chips };
+};
+
+api.selectDraft = () => {
+  const box = editor();
+  box.focus();
+  if (box.select) box.select();
+  else getSelection().selectAllChildren(box);
+  return { plain: Boolean(box.select) };
+};
+
+/** A paste event of our own making: the user's clipboard is not involved. False if the editor ignored it. */
+api.paste = (text, asHtml) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  const lines = entities(text).replaceAll("\n", "<br>");
+  if (asHtml) clipboardData.setData("text/html", `<p data-pm-slice="1 1 []" style="white-space: pre-wrap">${lines}</p>`);
+  return !editor().dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+};
+
+// The last check, made in the page as the button goes down: a click that would miss Send, or send
+// anything but our draft, never reaches the site.
+let gate = null;
+
+for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+  addEventListener(type, (event) => {
+    if (!gate || !event.isTrusted || event.timeStamp > gate.until) return;
+    if (type === "pointerdown") {
+      const { composer } = view.layout;
+      gate.verdict ??= event.target.closest(composer.send) && api.draft().exact ? "passed" : "withheld";
+    }
+    if (gate.verdict !== "withheld") return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }, true);
+}
+
+api.closeGate = () => {
+  gate = { until: performance.now() + 15000 }; // A dead runner must not leave the page deaf.
+};
+
+api.openGate = () => {
+  const verdict = gate?.verdict ?? null;
+  gate = null;
+  return verdict;
+};

@@ -1,0 +1,227 @@
+// One look at the page. It never enters other turns, and never searches an answer that is in flight.
+
+const SHORT_REPLY = 400;
+const LISTED_TURNS = 40;
+let layouts = [];
+let bare = [];
+let view = {}; // The elements behind the last probe.
+let held = null; // The row that Python picked, for sites whose turns have no id.
+let stoppedByPerson = false;
+const lengths = new WeakMap();
+
+api.configure = (spec) => {
+  ({ layouts, bare } = spec);
+};
+
+addEventListener("click", (event) => {
+  const stop = view.layout?.composer.stop;
+  if (event.isTrusted && stop && event.target.closest?.(stop)) stoppedByPerson = true;
+}, true);
+
+function detect() {
+  if (view.rows?.[0]?.isConnected) return view.layout;
+  return layouts.find(({ detect, ignore }) =>
+    [...document.querySelectorAll(detect)].some((element) => !ignore || !element.closest(ignore)));
+}
+
+/** Collects the visible matches of `selectors`, by selector. */
+class Hits extends Map {
+  constructor(selectors) {
+    super();
+    this.selectors = selectors;
+    this.any = either(selectors);
+  }
+
+  test(element, visible = shown) {
+    if (!is(element, this.any) || !visible(element)) return;
+    for (const selector of this.selectors) {
+      if (element.matches(selector)) this.set(selector, [...(this.get(selector) ?? []), element]);
+    }
+  }
+
+  texts(skip) {
+    const read = (elements) => elements.slice(-12).map((element) => textOf(element, skip));
+    return Object.fromEntries([...this].map(([selector, elements]) => [selector, read(elements)]));
+  }
+}
+
+function scanPage(layout) {
+  const hits = new Hits(layout ? layout.page : bare);
+  const rows = [];
+  let editor = null;
+  const special = layout && either(layout.turns.row, layout.ignore, layout.composer.editor, "svg");
+  walk(document.documentElement, (element) => {
+    if (!is(element, special)) return hits.test(element, layout ? shown : () => true);
+    if (is(element, layout.ignore)) return false;
+    if (element.matches(layout.turns.row)) rows.push(element);
+    else if (element.matches(layout.composer.editor) && shown(element)) editor ??= element;
+    else hits.test(element);
+    return false;
+  });
+  if (layout?.turns.order === "vertical") {
+    const tops = new Map(rows.map((row) => [row, row.getBoundingClientRect().top]));
+    rows.sort((a, b) => tops.get(a) - tops.get(b));
+  }
+  return { hits, rows, editor };
+}
+
+function userIn(row, layout) {
+  let user = null;
+  walk(row, (element) => {
+    if (!user && element.matches(layout.turns.user)) user = element;
+    return !user && !element.matches(layout.answer.block);
+  });
+  return user;
+}
+
+function idOf(row, { turns: { id } }) {
+  return (id && (id.selector ? find(row, id.selector) : row)?.getAttribute(id.attribute)) || null;
+}
+
+function promptOf(row, layout) {
+  const user = userIn(row, layout);
+  return textOf(find(user, layout.turns.prompt) || user, either(FURNITURE, layout.answer.drop), 1000);
+}
+
+/** Our rows: the anchor, and what follows it up to the next prompt. */
+function locate(rows, layout, { id, reply, seen, pick }) {
+  if (pick !== undefined) {
+    const row = view.users?.at(pick);
+    held = row && { row, text: promptOf(row, layout) };
+  }
+  // Lists reuse their elements, so the held row counts only while it keeps its id or, lacking one, its text.
+  const unchanged = () => idOf(held.row, layout) === id && (id || promptOf(held.row, layout) === held.text);
+  let start = held && (pick !== undefined || (seen && unchanged())) ? rows.lastIndexOf(held.row) : -1;
+  if (start < 0 && id) start = rows.findLastIndex((row) => idOf(row, layout) === id && userIn(row, layout));
+  const prompted = start >= 0;
+  // A virtual list may unmount our prompt above a long answer.
+  if (!prompted && reply) start = rows.findLastIndex((row) => idOf(row, layout) === reply && !userIn(row, layout));
+  if (start < 0) return null;
+  let end = start + 1;
+  while (end < rows.length && !userIn(rows[end], layout)) end++;
+  return { rows: rows.slice(start, end), prompted };
+}
+
+/** Splits our rows into the answer's blocks and the frame around them. */
+function scanExchange(rows, layout) {
+  const { answer, turns } = layout;
+  const found = { blocks: [], media: [], hits: new Hits(layout.exchange), finished: false, confirmed: false };
+  const aside = either(answer.drop, answer.after);
+  const media = either(answer.images, answer.files);
+  const scan = (root, answering) => walk(root, (element) => {
+    if (element.matches(turns.user) || is(element, layout.ignore)) return false;
+    if (answering && is(element, aside)) {
+      if (is(element, answer.after)) found.blocks = [];
+      scan(element, false);
+      return false;
+    }
+    found.hits.test(element);
+    found.finished ||= is(element, layout.finished);
+    found.confirmed ||= is(element, layout.confirmed);
+    if (answering && is(element, media)) found.media.push(element);
+    if (answering && is(element, answer.served?.selector)) found.served = element.getAttribute(answer.served.attribute);
+    if (!element.matches(answer.block)) return true;
+    if (answering) found.blocks.push(element);
+    return false;
+  });
+  for (const row of rows) {
+    found.finished = found.confirmed = false; // Only the last row can say that the exchange is over.
+    scan(row, true);
+  }
+  return found;
+}
+
+/** For progress only. It trusts all but the last two children not to have changed. */
+function roughLength(node) {
+  if (!node.firstChild) return node.length ?? 0;
+  if (node.firstChild === node.lastChild) return roughLength(node.firstChild);
+  let { child, total } = lengths.get(node) ?? {};
+  if (child?.parentNode !== node) [child, total] = [node.firstChild, 0];
+  for (; child.nextSibling?.nextSibling; child = child.nextSibling) total += child.textContent.length;
+  lengths.set(node, { child, total });
+  return total + child.textContent.length + (child.nextSibling?.textContent.length ?? 0);
+}
+
+function measure({ blocks, media }, layout) {
+  const skip = either(FURNITURE, layout.answer.drop);
+  let [a, b, chars] = [17, 31, 0];
+  const add = (text) => {
+    for (let index = 0; index < text.length; index++) {
+      a = Math.imul(a ^ text.charCodeAt(index), 16777619);
+      b = (Math.imul(b, 65599) + text.charCodeAt(index)) | 0;
+    }
+  };
+  for (const block of blocks) {
+    for (const piece of pieces(block, skip, Infinity)) {
+      add(piece);
+      if (/\S/.test(piece)) chars += piece.length;
+    }
+    for (const link of block.querySelectorAll("a[href]")) add(link.getAttribute("href"));
+  }
+  for (const element of media) add(element.getAttribute("src") ?? element.tagName);
+  const short = chars <= SHORT_REPLY ? blocks.map((block) => textOf(block, skip)).join(" ") : null;
+  return { chars, short, digest: (a >>> 0).toString(36) + (b >>> 0).toString(36) };
+}
+
+function readExchange(rows, layout, pageHits) {
+  const found = scanExchange(rows, layout);
+  const { blocks, hits } = found;
+  const signs = () => [...layout.page_signs.flatMap((selector) => pageHits.get(selector) ?? []),
+    ...layout.signs.flatMap((selector) => hits.get(selector) ?? [])];
+  const search = (selector, each) => selector && blocks.forEach((block) => block.querySelectorAll(selector).forEach(each));
+  if (!signs().length) {
+    const inner = new Hits(layout.inside);
+    search(inner.any, (element) => inner.test(element));
+    for (const [selector, elements] of inner) hits.set(selector, elements);
+    search(either(layout.answer.images, layout.answer.files), (element) => found.media.push(element));
+  }
+  Object.assign(view, { rows, blocks, media: found.media, signs: signs() });
+  const rough = view.signs.length ? blocks.reduce((sum, block) => sum + roughLength(block), 0) : 0;
+  return {
+    hits: hits.texts(either(FURNITURE, layout.answer.drop, layout.answer.block, layout.turns.user)),
+    finished: found.finished,
+    confirmed: found.confirmed,
+    served: found.served ?? null,
+    media: found.media.length,
+    stopped: stoppedByPerson,
+    ...(rough > 2 * SHORT_REPLY ? { chars: rough, short: null, digest: `~${rough}` } : measure(found, layout)),
+  };
+}
+
+/** `anchor` is {id, reply} or {pick}, or {last} for the page's last exchange, or null before the click. */
+api.probe = (anchor) => {
+  const layout = detect();
+  const { hits, rows, editor } = scanPage(layout);
+  const ours = layout && anchor && !anchor.last && locate(rows, layout, anchor);
+  view = { layout, editor, anchor: anchor?.pick === undefined ? anchor : null, all: rows };
+  const seen = {
+    url: location.href,
+    document: String(performance.timeOrigin),
+    layout: layout?.name ?? null,
+    blank: !layout && (document.readyState !== "complete" || !document.body?.innerText.trim()),
+    editor: Boolean(editor),
+    hits: hits.texts(either(FURNITURE, layout?.turns.row, layout?.composer.editor)),
+  };
+  if (ours) {
+    const [first, second] = ours.rows.map((row) => idOf(row, layout));
+    seen.anchor = view.anchor = ours.prompted ? { id: first, reply: second ?? null, seen: true } : anchor;
+    seen.exchange = readExchange(ours.rows, layout, hits);
+  } else if (layout) {
+    view.users = rows.filter((row) => userIn(row, layout));
+    seen.count = view.users.length;
+    seen.users = view.users.slice(-LISTED_TURNS).map((row) => ({ id: idOf(row, layout), text: promptOf(row, layout) }));
+    if (anchor?.last) {
+      const last = rows.slice(Math.max(0, rows.indexOf(view.users.at(-1))));
+      seen.exchange = readExchange(rows.length ? last : [document.body], layout, hits);
+    }
+  }
+  return (view.seen = seen);
+};
+
+/** Where to turn the wheel, and which way, to mount more turns. */
+api.scroller = () => {
+  let box = view.all?.at(-1);
+  while (box && !(box.scrollHeight > box.clientHeight && /auto|scroll/.test(getComputedStyle(box).overflowY))) box = box.parentElement;
+  const { left, width, top, height } = (box ?? view.all?.at(-1) ?? document.documentElement).getBoundingClientRect();
+  return { x: left + width / 2, y: Math.max(1, Math.min(top + height / 2, innerHeight - 1)), height: innerHeight };
+};

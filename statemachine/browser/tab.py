@@ -1,0 +1,229 @@
+"""One tab: our scripts in it, real input, and its events. Every call has a deadline."""
+
+import asyncio
+import base64
+import json
+import re
+import secrets
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal, Self, TypeVar
+from urllib.parse import urlsplit
+
+from playwright.async_api import CDPSession, Page, Request
+
+T = TypeVar("T")
+_CALL = """async function (name, input) {
+  return globalThis.lastword && JSON.stringify(await lastword[name](...JSON.parse(input)) ?? null);
+}"""
+_SCRIPTS = ("dom", "probe", "wake", "extract", "recover", "controls", "outline")
+
+
+class Unreadable(Exception):
+    """A browser call failed or timed out. One that timed out may still take effect."""
+
+
+class StepFailed(Exception):
+    """A step cannot succeed on this page. It ends the session with this reason code."""
+
+    def __init__(self, reason: str, detail: str | None = None) -> None:
+        super().__init__(reason)
+        self.reason, self.detail = reason, detail
+
+
+async def bounded(call: Awaitable[T], seconds: float) -> T:
+    try:
+        async with asyncio.timeout(seconds):
+            return await call
+    except TimeoutError as error:
+        raise Unreadable(f"no reply in {seconds:g} s") from error
+    except Exception as error:  # A dead driver raises plain Exception.
+        raise Unreadable(str(error).partition("\n")[0]) from error
+
+
+@cache
+def _script(name: str) -> str:
+    return (files(__package__) / "scripts" / f"{name}.js").read_text(encoding="utf-8")
+
+
+class Tab:
+    def __init__(self, page: Page, cdp: CDPSession, target: str) -> None:
+        self.page, self.target, self._cdp = page, target, cdp
+        self.owned = self.gone = False
+        self.request: Literal["open", "ended"] | None = None
+        self.limit = 5.0
+        self._wake: Callable[[], None] = lambda: None
+        self._spec: dict[str, Any] = {}
+        self._world: int | None = None
+        self._drawing = False
+        page.on("close", lambda _: self.lose())
+        page.on("crash", lambda _: self.lose())
+
+    @classmethod
+    async def of(cls, page: Page) -> Self:
+        cdp = await bounded(page.context.new_cdp_session(page), 10)
+        info = await bounded(cdp.send("Target.getTargetInfo"), 10)
+        return cls(page, cdp, info["targetInfo"]["targetId"])
+
+    def own(
+        self, spec: dict[str, Any], limit: float, wake: Callable[[], None], moved: Callable[[str], None]
+    ) -> None:
+        """`moved` gets each address that the page takes without loading a new document."""
+        self._spec, self.limit, self._wake, self._moved = spec, limit, wake, moved
+        self._world = None
+        if not self.owned:
+            self.owned = True
+            self._cdp.on("Page.navigatedWithinDocument", self._on_move)
+            self._cdp.on("Page.domContentEventFired", lambda _: self._wake())
+
+    def lose(self) -> None:
+        self.gone = True
+        self._wake()
+
+    async def send(self, method: str, limit: float | None = None, /, **params: Any) -> dict[str, Any]:
+        return await self.do(self._cdp.send(method, params), limit)
+
+    async def do(self, call: Awaitable[T], limit: float | None = None) -> T:
+        return await bounded(call, limit or self.limit)
+
+    async def call(self, name: str, *args: Any, limit: float | None = None) -> Any:
+        """Runs a function of our scripts. It is tried again only if it cannot have run."""
+        for _ in range(2):
+            world = self._world or await self._install()
+            try:
+                reply = await self.send(
+                    "Runtime.callFunctionOn",
+                    limit,
+                    functionDeclaration=_CALL,
+                    executionContextId=world,
+                    arguments=[{"value": name}, {"value": json.dumps(args)}],
+                    awaitPromise=True,
+                    returnByValue=True,
+                )
+            except Unreadable as error:
+                if "Cannot find context" not in str(error):
+                    raise
+            else:
+                if (text := _value(reply)) is not None:
+                    return json.loads(text)
+            self._world = None
+        raise Unreadable("the page keeps navigating")
+
+    async def navigate(self, url: str, limit: float) -> str | None:
+        """Returns the network error, if any."""
+        await self.send("Page.enable")
+        return (await self.send("Page.navigate", limit, url=url)).get("errorText")
+
+    async def changed(self, seconds: float) -> bool:
+        """Waits in the page for a change that matters. False if there was none."""
+        try:
+            return bool(await self.call("wait", seconds * 1000, limit=seconds + 2))
+        except Unreadable as error:
+            if not isinstance(error.__cause__, TimeoutError):
+                return True
+            with suppress(Unreadable):  # Its timers have stopped: the browser may have frozen it.
+                await self.send("Page.setWebLifecycleState", 1, state="active")
+            return False
+
+    async def keep_drawing(self, wanted: bool) -> None:
+        """A tiny screencast gives a background tab its full frame rate."""
+        if wanted != self._drawing:
+            self._drawing = wanted
+            with suppress(Unreadable):
+                if wanted:
+                    await self.send("Page.startScreencast", 1, maxWidth=16, maxHeight=16)
+                else:
+                    await self.send("Page.stopScreencast", 1)
+
+    async def click(self, control: int) -> bool:
+        """A real click on a control that has stopped moving. False if something covers it."""
+        point = await self.call("aim", control)
+        if point:
+            press = {**point, "button": "left", "clickCount": 1}
+            # Sent together: each waits for a frame, and the page cannot move between them.
+            await asyncio.gather(
+                self.send("Input.dispatchMouseEvent", type="mouseMoved", **point),
+                self.send("Input.dispatchMouseEvent", type="mousePressed", **press),
+                self.send("Input.dispatchMouseEvent", type="mouseReleased", **press),
+            )
+        return bool(point)
+
+    async def press(self, key: str) -> None:
+        await self.do(self.page.keyboard.press(key))
+
+    async def scroll(self, screens: float) -> None:
+        """By the wheel: some lists snap back from scripted scrolling."""
+        at = await self.call("scroller")
+        delta = {"deltaX": 0, "deltaY": screens * at["height"]}
+        await self.send("Input.dispatchMouseEvent", type="mouseWheel", x=at["x"], y=at["y"], **delta)
+
+    async def intercept(self) -> None:
+        await self.send("Runtime.evaluate", expression=_script("intercept"))
+
+    async def download(self, url: str, limit: float) -> tuple[bytes, str]:
+        """The bytes and media type at `url`, fetched with the page's sign-in."""
+        with suppress(Unreadable):
+            head, _, body = (await self.call("download", url, limit=limit)).rpartition(",")
+            return base64.b64decode(body), head.removeprefix("data:").partition(";")[0]
+        # The page may not read another origin; the browser may.
+        options = {"disableCache": False, "includeCredentials": True}
+        loading = self.send(
+            "Network.loadNetworkResource", limit, frameId=self.target, url=url, options=options
+        )
+        resource = (await loading)["resource"]
+        if not resource["success"]:
+            raise Unreadable(resource.get("netErrorName", "download failed"))
+        content, chunk = b"", {"eof": False}
+        while not chunk["eof"]:
+            chunk = part = await self.send("IO.read", handle=resource["stream"])
+            content += base64.b64decode(part["data"]) if part.get("base64Encoded") else part["data"].encode()
+        headers = {name.lower(): value for name, value in resource.get("headers", {}).items()}
+        return content, headers.get("content-type", "").partition(";")[0]
+
+    def watch_request(self, pattern: str) -> None:
+        """Follows the next POST whose path matches, in `request`."""
+        ours: list[Request] = []
+
+        def started(request: Request) -> None:
+            if request.method == "POST" and re.search(pattern, urlsplit(request.url).path):
+                ours.append(request)
+                self.request = "open"
+                self.page.remove_listener("request", started)
+
+        def ended(request: Request) -> None:
+            if request in ours:
+                self.request = None if request.failure else "ended"
+                self.page.remove_listener("requestfinished", ended)
+                self.page.remove_listener("requestfailed", ended)
+                self._wake()
+
+        self.page.on("request", started)
+        self.page.on("requestfinished", ended)
+        self.page.on("requestfailed", ended)
+
+    def _on_move(self, event: dict[str, Any]) -> None:
+        if event["frameId"] == self.target:
+            self._moved(event["url"])
+            self._wake()
+
+    async def _install(self) -> int:
+        name = f"lastword-{secrets.token_hex(4)}"
+        await self.send("Page.enable")
+        world = (await self.send("Page.createIsolatedWorld", frameId=self.target, worldName=name))[
+            "executionContextId"
+        ]
+        body = "\n".join(map(_script, _SCRIPTS))
+        source = (
+            f"(() => {{\n{body}\napi.configure({json.dumps(self._spec)}); globalThis.lastword = api; }})()"
+        )
+        _value(await self.send("Runtime.evaluate", expression=source, contextId=world))
+        self._world = int(world)
+        return self._world
+
+
+def _value(reply: dict[str, Any]) -> Any:
+    if details := reply.get("exceptionDetails"):
+        raise Unreadable(details.get("exception", {}).get("description", details["text"]).partition("\n")[0])
+    return reply["result"].get("value")

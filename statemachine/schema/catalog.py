@@ -1,0 +1,105 @@
+"""The vendors there are: the shipped files, and the user's, which add to them or override keys."""
+
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+from ..home import Home
+from .base import suggestion, validate
+from .document import Document, merge, read
+from .vendor import Vendor
+
+_SUFFIXES = (".yaml", ".yml")
+
+
+def vendor_files(home: Home) -> dict[str, list[Traversable]]:
+    """Each vendor's files, the shipped one first."""
+    found = {name: [file] for name, file in _files_in(files("lastword.vendors"))}
+    for name, file in _files_in(home.vendors) if home.vendors.is_dir() else ():
+        found.setdefault(name, []).append(file)
+    return found
+
+
+def load_vendor(home: Home, name: str) -> Vendor:
+    found = vendor_files(home)
+    if name not in found:
+        raise UsageError(f"unknown vendor {name!r}; {suggestion(name, sorted(found))}")
+    own = [file for file in found[name] if Path(str(file)).parent == home.vendors]
+    if len(own) > 1:
+        raise UsageError(f"{own[0]} and {own[1]} both describe {name}; keep one")
+    return _load(found[name], selectors=bool(own))
+
+
+def check_files(sources: list[Traversable]) -> Vendor:
+    return _load(sources, selectors=True)
+
+
+def as_installed(path: Path) -> list[Traversable]:
+    """The files that would be read if `path` were in the user's vendors folder."""
+    shipped = [file for name, file in _files_in(files("lastword.vendors")) if name == path.stem.lower()]
+    return [*shipped, path]
+
+
+def json_schema() -> dict[str, Any]:
+    """For editors. Nothing is required in it, because a file may give only the keys it overrides."""
+    schema = Vendor.model_json_schema()
+    _loosen(schema)
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "lastword vendor"}
+
+
+def _loosen(node: Any) -> None:
+    if isinstance(node, dict):
+        for child in list(node.values()):
+            _loosen(child)
+        if isinstance(node.get("title"), str):
+            del node["title"]
+        node.pop("required", None)
+        node.pop("default", None)
+        if node.get("type") == "array":
+            node["anyOf"] = [node["items"], {"type": node.pop("type"), "items": node.pop("items")}]
+    elif isinstance(node, list):
+        for child in node:
+            _loosen(child)
+
+
+def _files_in(folder: Traversable) -> list[tuple[str, Traversable]]:
+    entries = sorted(folder.iterdir(), key=lambda file: file.name)
+    return [
+        (Path(file.name).stem.lower(), file)
+        for file in entries
+        if file.name.lower().endswith(_SUFFIXES) and not file.name.startswith(".")
+    ]
+
+
+def _load(sources: list[Traversable], *, selectors: bool) -> Vendor:
+    data: dict[str, Any] = {}
+    for source in sources:
+        document = read(source)
+        _refuse_unquoted(document)
+        data = merge(data, document.data)
+    if isinstance(layouts := data.get("layouts"), dict):
+        data["layouts"] = {name: _extended(name, layouts, document) for name in layouts}
+    return validate(Vendor, data, document, selectors=selectors)
+
+
+def _refuse_unquoted(document: Document) -> None:
+    for key, value in document.cut.items():
+        if key[:1] in [("layouts",), ("walls",), ("throttled",), ("notices",), ("loading",)]:
+            raise document.complaint(key, f"# starts a comment here; write '{value}' in quotes")
+    for key in document.bracketed:
+        raise document.complaint(key, "YAML reads [...] as a list; put the selector in 'single quotes'")
+
+
+def _extended(name: str, layouts: dict[str, Any], document: Document, seen: tuple[str, ...] = ()) -> Any:
+    layout = layouts[name]
+    parent = layout.get("extends") if isinstance(layout, dict) else None
+    if not isinstance(parent, str):
+        return layout
+    if parent not in layouts or parent in (*seen, name):
+        problem = (
+            "goes in a circle" if parent in layouts else f"no such layout; {suggestion(parent, [*layouts])}"
+        )
+        raise document.complaint(("layouts", name, "extends"), problem)
+    return merge(_extended(parent, layouts, document, (*seen, name)), layout)

@@ -1,0 +1,100 @@
+"""The settings: config/defaults.yaml, which explains each one, under the user's config.yaml."""
+
+from importlib.resources import files
+from typing import Annotated
+
+from pydantic import AfterValidator, NonNegativeInt, PositiveInt
+
+from ..core import pacing, rules
+from ..home import Home
+from .base import Address, Duration, Model, Pause, Several, Version, validate, web_address
+from .document import merge, read
+
+
+def notify_target(text: str) -> str:
+    if text == "desktop" or (text.startswith("command:") and text.removeprefix("command:").strip()):
+        return text
+    try:
+        return web_address(text)
+    except ValueError:
+        raise ValueError(f"{text!r} is not desktop, command:PROGRAM or a webhook's address") from None
+
+
+class Site(Model):
+    url: Address
+
+
+class Browser(Model):
+    args: Several[str] = ()
+
+
+class Windows(Model):
+    confirmed: Duration
+    marker: Duration
+    no_marker: Duration
+
+
+class Patience(Model):
+    read_gap: Duration
+    unreadable: Duration
+    layout: Duration
+    load: Duration
+    commit: Duration
+    ready: Duration
+    reopen_tries: PositiveInt
+    contradiction: Duration
+    sleep: Duration
+    last_look: Duration
+    sign_in: Duration
+    challenge: Duration
+    challenge_headless: Duration
+    recheck: Duration
+
+
+class Pace(Model):
+    fastest: Duration
+    streaming: Duration
+    slowest: Duration
+
+
+class Limits(Model):
+    call: Duration
+    upload: Duration
+    notify: Duration
+    cool_down: Pause
+    idle: Pause
+    kept_tabs: NonNegativeInt
+    prompt_chars: PositiveInt
+    inline_chars: NonNegativeInt
+    file_bytes: PositiveInt
+    total_bytes: PositiveInt
+    files: PositiveInt
+    uploads: PositiveInt
+
+
+class Settings(Model):
+    version: Version
+    vendor: str
+    timeout: Duration
+    vendors: dict[str, Site] = {}
+    notify: Several[Annotated[str, AfterValidator(notify_target)]] = ()
+    browser: Browser
+    windows: Windows
+    patience: Patience
+    pace: Pace
+    limits: Limits
+
+    def rules(self, *, continues: bool) -> rules.Rules:
+        return rules.Rules.from_json({**self.model_dump(), "continues": continues})
+
+    def reading_pace(self) -> pacing.Pace:
+        return pacing.Pace(**self.pace.model_dump())
+
+
+def load_settings(home: Home) -> Settings:
+    document = read(files("lastword.config") / "defaults.yaml")
+    data = document.data
+    if home.settings.exists():
+        document = read(home.settings)
+        data = merge(data, document.data)
+    return validate(Settings, data, document)

@@ -1,0 +1,177 @@
+# yaml-language-server: $schema=vendor.schema.json
+# Built from dated public evidence. It has not been run against the live site.
+version: 1
+title: ChatGPT
+url: https://chatgpt.com/
+hosts: [chatgpt.com, chat.openai.com]
+conversation: '^(?:/[\w-]+)?(?:/g/[^/?#]+)?/c/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/?(?:[?#]|$)'
+provisional: '[?&]temporary-chat=true'
+continues: true
+pace: {gap: 1, cap: 5}  # Six chats opened at once have drawn "Too many requests".
+request: '/backend-api/f/conversation$'
+
+models:
+  instant: {effort: Instant}
+  medium: {effort: Medium}
+  high: {effort: High}
+  extra-high: {effort: Extra High}
+  pro: {effort: Pro, timeout: 90m, served: 'pro'}
+lesser_models: 'mini|nano'
+
+loading: '#pending-home-input'
+walls:
+  challenge:
+    - {selector: '#challenge-form, #challenge-running, iframe[src*="challenges.cloudflare.com"]', bare: true}
+    - {selector: '#challenge-error-text, .main-wrapper[role="main"] noscript', bare: true}
+    - {selector: 'title', text: '^(Just a moment|Attention Required)', bare: true}
+    - {url: '__cf_chl_', bare: true}
+  signed-out:
+    - 'form[data-logged-out], #mobile-composer-prompt, [data-testid="login-button"]'
+    - {url: '^https://auth\.openai\.com/|^https?://[^/]+/auth/login'}
+  consent: {selector: '[role="dialog"], [role="alertdialog"]', text: '^Allow ChatGPT to use'}
+throttled:
+  - '#modal-conversation-history-rate-limit, [data-testid="modal-conversation-history-rate-limit"]'
+  - {selector: '[role="dialog"], [role="alertdialog"], [role="alert"]', text: 'Too many requests|requests too quickly'}
+notices:
+  selector: '[role="alert"], [role="dialog"]'
+  text: 'Something went wrong|network error|error generating|Error in message stream|timed out|Suspicious activity|not sent'
+
+placeholders:
+  yields:
+    - '(Pro )?thinking|Answer now|Finalizing answer|Searching the web|Reading'
+  outlasts:
+    - 'Called tool|(Thought|Worked) for [\d hms]+|ChatGPT said:'
+canned:
+  site-error:
+    - 'Something went wrong( while generating the response)?\.?( If this issue persists.*)?'
+    - 'There was an error generating a response\.?|Error in message stream'
+    - 'Message delivery timed out\. Please try again\.'
+
+layouts:
+  app-shell:
+    evidence: {date: 2026-11-25, kind: capture}
+    detect: 'form[data-chatgpt-composer], [data-turn-key], [data-content-search-unit-key]'
+    ignore: '[data-app-shell-active-page="false"]'
+    composer:
+      editor: 'form[data-chatgpt-composer] [contenteditable="true"][role="textbox"]'
+      send: 'form[data-chatgpt-composer] button[type="submit"]'
+      stop: >-
+        form[data-chatgpt-composer] button[aria-label="Stop"],
+        form[data-chatgpt-composer] button.size-token-button-composer:has(path[d^="M4.5 5.75C4.5 5.05964"])
+      # Work is another product behind the same address.
+      click_first: {selector: '[role="radio"][aria-checked="false"]', text: '^Chat$'}
+    uploads:
+      input: 'form[data-chatgpt-composer] input[type="file"]:not([accept])'
+      chip: '[data-composer-attachments] > :has(button)'
+      busy: '[data-composer-attachments] :is([role="progressbar"], [aria-label^="Uploading"])'
+      remove: '[data-composer-attachments] button[aria-label]:last-of-type'
+    turns:
+      row: '[data-turn-key]'
+      user: '[data-chatgpt-search-unit-key$=":user"], [data-content-search-unit-key$=":user"]'
+      prompt: '[data-user-message-bubble]'
+      id: {attribute: data-turn-key, provisional: '^pending-'}
+    answer:
+      # Commentary has the same style, outside any assistant unit.
+      block: >-
+        :is([data-chatgpt-search-unit-key$=":assistant"], [data-content-search-unit-key$=":assistant"])
+        :is([data-markdown-text-style="assistant-message"], [class*="DilResponseRoot"])
+      drop: ['[data-markdown-copy="exclude"]', 'h4[data-conversation-role]']
+      images: '[data-testid="generated-image-gallery"] img'
+      files: '[data-d-component="pressable"] ~ button, button[aria-label="Download file"], a[href^="sandbox:"]'
+    signs:
+      turn in progress: '[data-talvt-turn-state="in_progress"]'
+      text animation: '[data-markdown-animated]'
+      thinking label: '[class*="cadencedShimmer"]'
+      progress bar: 'progress, [role="progressbar"]'
+      recovery notice: '.text-chatgpt-recovery'
+      review notice: {selector: '[role="status"]', text: 'thinking a bit more|Waiting for the complete answer'}
+    page_signs: &panel
+      thinking panel: '[data-testid*="reasoning"] :is([class*="loading-shimmer"], [role="progressbar"], progress)'
+    finished: '.turn-action-controls button'
+    confirmed: '[data-talvt-turn-state="complete"]'
+    errors:
+      interrupted: '[data-talvt-turn-state="cancelled"]'
+      rate-limited: &limit {selector: '[role="alert"]', text: 'Too many requests|(reached|hit) (your|the) .*limit'}
+      site-error: {selector: '[role="alert"]', text: '\S'}
+    flaws:
+      two-candidates: {selector: 'button', text: '^(I prefer this (option|response)|Option 2)$'}
+      needs-continue: &continue {selector: 'button', text: '^(Continue generating|生成を続ける)$'}
+      answer-elsewhere: '[data-mcp-app-frame] iframe, iframe[src*="web-sandbox.oaiusercontent.com"]'
+    markdown:
+      code:
+        block: '[data-markdown-copy="code-block"], pre'
+        body: '.cm-content, code'
+        line: '.cm-line'
+        gap: '.cm-gap'
+        copy_button: 'button[aria-label="Copy"], button[aria-label="コピー"], button[aria-label="Copiar"]'
+        unlabelled: [Plain text]
+      inline_code: '[data-markdown-copy="inline-code"]'
+      math: {selector: '[data-math-source]', attribute: data-math-source}
+      display_math: '[data-math-display="true"]'
+      citation: 'a[data-testid="chatgpt-citation"]'
+      tags: &dil
+        h2: '[data-d-component="title"]:not(h1, h2, h3, h4, h5, h6)'
+        ul: '[data-d-component="list"]:not(ul, ol)'
+        li: '[data-d-component="list"]:not(ul, ol) > *'
+    picker:
+      model:
+        open: [&trigger 'button[data-codex-intelligence-trigger], [data-composer-navigation-target="reasoning"]',
+               '[data-model-picker-view="simple"] [data-model-picker-view-toggle]']
+      effort:
+        open: *trigger
+        shown: *trigger
+        slider:
+          handle: ':is([data-model-picker-power-slider], [data-model-reasoning-effort-slider]) [role="slider"]'
+          control: '[role="menuitem"]:has([role="slider"])'
+
+  classic:
+    evidence: {date: 2026-10-06, kind: capture}
+    detect: '#prompt-textarea, [data-testid^="conversation-turn-"]'
+    composer:
+      editor: '#prompt-textarea'
+      send: 'button[data-testid="send-button"]'
+      stop: 'form :is([data-testid="stop-button"], [data-testid="composer-stop-button"])'
+    uploads:
+      input: '#upload-files, form input[type="file"]:not([accept])'
+      chip: 'form [role="group"][aria-label]'
+      busy: 'form [role="group"]:is([aria-busy="true"], :has([role="progressbar"]))'
+      remove: 'form [role="group"] button[aria-label]:last-of-type'
+    turns:
+      row: '[data-testid^="conversation-turn-"]'
+      user: '[data-turn="user"], [data-testid^="conversation-turn-"]:not([data-turn]):has([data-message-author-role="user"])'
+      prompt: '[data-message-author-role="user"] :is(.whitespace-pre-wrap, .markdown)'
+      id: {selector: '[data-message-id]', attribute: data-message-id, provisional: '^request-'}
+    answer:
+      block: '[data-message-author-role="assistant"] :is(.markdown, [class*="DilResponseRoot"])'
+      after: '[data-streaming-response-status]'
+      images: 'img[src*="/backend-api/estuary/content"]'
+      files: 'a[href^="sandbox:"], a[href*="/backend-api/files/"]'
+      served: {selector: '[data-message-model-slug]', attribute: data-message-model-slug}
+    signs:
+      text animation: '.streaming-animation, .result-streaming'
+      thinking label: '[class*="loading-shimmer"]'
+      busy mark: '[aria-busy="true"]'
+      progress bar: 'progress, [role="progressbar"]'
+      recovery notice: '.text-chatgpt-recovery'
+      skip-thinking button: {selector: 'button', text: '^Answer now$'}
+      review notice: {selector: '[role="status"]', text: 'thinking a bit more|Waiting for the complete answer'}
+    page_signs: *panel
+    finished: '[data-testid="copy-turn-action-button"], [data-testid="good-response-turn-action-button"]'
+    errors:
+      rate-limited: *limit
+      site-error:
+        - {selector: '[role="alert"], .text-token-text-error', text: '\S'}
+        - '[data-testid="regenerate-thread-error-button"]'
+    flaws:
+      two-candidates: '[data-paragen-root], [data-testid="paragen-feedback-title"]'
+      needs-continue: *continue
+      answer-elsewhere: 'iframe[src*="web-sandbox.oaiusercontent.com"], iframe[src*="web_sandbox"]'
+    markdown:
+      code: {body: '.cm-content, code', line: '.cm-line', gap: '.cm-gap', copy_button: 'button[aria-label="Copy"]'}
+      citation: '[data-testid="webpage-citation-pill"] a'
+      tags: *dil
+    picker:
+      model:
+        open: [&pill 'button.__composer-pill[aria-haspopup="menu"], [data-testid="model-switcher-dropdown-button"]',
+               '[role="menu"] [role="menuitem"][aria-haspopup]']
+      effort: {open: *pill, shown: *pill}

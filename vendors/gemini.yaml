@@ -1,0 +1,98 @@
+# yaml-language-server: $schema=vendor.schema.json
+# Built from dated public evidence. It has not been run against the live site.
+version: 1
+title: Gemini
+url: https://gemini.google.com/app
+hosts: [gemini.google.com]
+conversation: '^(?:/u/\d+)?/(?:app|gem/[^/?#]+)/([0-9a-f]{8,64})/?(?:[?#]|$)'
+continues: true
+request: '/StreamGenerate$'
+
+models:
+  flash: {model: '* Flash'}
+  pro: {model: '* Pro'}
+  thinking: {model: Extended thinking}
+  deep-think: {model: Deep Think, timeout: 60m}
+
+walls:
+  challenge: {url: '^https?://[^/]+/sorry/'}
+  signed-out:
+    - 'a[href*="accounts.google.com/ServiceLogin"], a[aria-label="Sign in"]'
+    - {url: '^https://accounts\.google\.com/'}
+  consent:
+    - {url: '^https://consent\.google\.com/'}
+    - {selector: 'mat-dialog-container', text: '^Before you continue|Allow Gemini to'}
+throttled:
+  selector: 'mat-dialog-container, mat-snack-bar-container, [role="alert"]'
+  text: &limit "You've (reached|hit) your .*limit|limit resets on"
+notices: {selector: 'mat-snack-bar-container', text: 'Something went wrong|\(\d+\)|not sent'}
+
+placeholders:
+  outlasts:
+    - "I'm on it\\. Responses with Deep Think can take some time, so check back in a bit\\.( ?Generating your response.*)?"
+    - 'Generating your response(…|\.\.\.)?( ?Check back later)?'
+canned:
+  rate-limited: "You've (reached|hit) your [^.]*limit[^.]*\\.?( [^.]*(limit resets|try again)[^.]*\\.?)*"
+  site-error:
+    - 'I seem to be encountering an error\. Can I try something else for you\?'
+    - 'Sorry, something went wrong\. Please try your request again\.'
+    - 'I encountered an error doing what you asked\. Could you try again\?'
+    - "I'm having a hard time fulfilling your request\\.( Can I help you with something else instead\\?)?"
+
+layouts:
+  current:
+    evidence: {date: 2026-10-20, kind: capture}
+    detect: 'rich-textarea, model-response, pending-request, user-query'
+    composer:
+      editor: 'rich-textarea .ql-editor[contenteditable="true"]'
+      # The class moved from the button to its wrapper in May 2026.
+      send: '.send-button:not(.stop) button, button.send-button:not(.stop)'
+      stop: >-
+        .send-button.stop button, button.send-button.stop, button[aria-label="Stop response"],
+        .send-button button:has(mat-icon[fonticon="stop"])
+      click_first: '.cdk-overlay-backdrop-showing'
+    uploads:
+      open: ['simplified-input-menu button', '[data-test-id="local-images-files-uploader-button"]']
+      chip: 'uploader-file-preview'
+      busy: 'uploader-file-preview :is(mat-progress-spinner, [role="progressbar"])'
+      remove: 'uploader-file-preview button'
+    turns:
+      row: '.conversation-container, pending-request'
+      user: 'user-query'
+      prompt: '.query-text'
+      id: {attribute: id}
+    answer:
+      block: 'message-content .markdown'
+      drop:
+        - 'model-thoughts, thinking-overlay, .thoughts-container, .thoughts-content'
+        - 'source-footnote, sources-carousel-inline, source-inline-chip'
+        - '.table-footer, .cdk-visually-hidden, mat-icon'
+      images: 'generated-image img'
+      files: 'generated-file a[href]'
+    signs:
+      pending block: 'pending-request, pending-response'
+      busy mark: '.markdown[aria-busy="true"], .model-response-label-announcer[aria-busy="true"]'
+      Deep Think card: '[aria-label="Deep Think Response In Progress"]'
+      research card: 'gem-processing-card:not(.completed)'
+    finished: '.response-footer.complete'
+    errors:
+      # A stopped answer keeps the complete footer.
+      interrupted: {selector: 'response-info-line[role="status"]', text: 'You stopped'}
+      rate-limited: {selector: 'model-response-disclaimers, [role="status"], [role="alert"]', text: *limit}
+      site-error: {selector: '[role="alert"]', text: '\S'}
+    flaws:
+      two-candidates:
+        - 'dual-model-response'
+        - {selector: 'model-response', text: 'Which response is more helpful\?'}
+      needs-continue: {selector: 'button', text: '^(Continue|続ける)$'}
+      answer-elsewhere:
+        - 'immersive-entry-chip, gem-processing-card, deep-research-confirmation-widget'
+        - {selector: 'button', text: '^Start research$'}
+    markdown:
+      code: {block: 'code-block, pre', unlabelled: [Code snippet, Plaintext]}
+      math: {selector: '[data-math]', attribute: data-math}
+      display_math: '.math-block'
+    picker:
+      model:
+        open: 'button[data-test-id="bard-mode-menu-button"]'
+        options: '[data-test-id^="bard-mode-option"], [role="menuitemradio"]'
