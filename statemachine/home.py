@@ -65,6 +65,9 @@ class Home:
         """Holds a session's uploads, its generated files and its saved page."""
         return self.path / "sessions" / session
 
+    def uploads(self, session: str) -> Path:
+        return self.folder(session) / "uploads"
+
     def saved_page(self, session: str) -> Path:
         return self.folder(session) / "page.html"
 

@@ -88,5 +88,6 @@ class Event:
     text: str = ""  # what holds the session, or the note
     chars: int = 0
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+    def to_json(self, session: Session | None = None) -> dict[str, Any]:
+        """With `session`, its fields too."""
+        return {**(session.to_json() if session else {}), **asdict(self)}

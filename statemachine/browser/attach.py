@@ -39,6 +39,7 @@ class Link:
         """Only the runner's link `sweeps` away the blank tabs that a dead runner left."""
         self.home, self.endpoint, self._sweeps = home, endpoint, sweeps
         self.attended = True
+        self.lost_at = 0.0  # when the connection was last lost
         mark = hashlib.sha256(bytes(home.path)).hexdigest()[:12]
         self._blank = f"about:blank#lastword-{mark}" if sweeps else "about:blank"
         self._playwright: Playwright | None = None
@@ -198,6 +199,7 @@ class Link:
 
     async def _disconnected(self) -> None:
         if not self.connected:
+            self.lost_at = time.time()
             self._forget_tabs()
         async with self._arrived:
             self._arrived.notify_all()

@@ -41,7 +41,6 @@ class Chat:
         self.detail: str | None = None
         self.served: str | None = None
         self.answer: capture.Capture | None = None  # from the latest read, if it extracted one
-        self.astray = False  # before the click: the tab shows another conversation
         self._reading: Reading | None = None
         self._seen: dict[str, Any] = {}
         self._composer: Composer | None = None
@@ -117,10 +116,10 @@ class Chat:
     def _pick(self, seen: dict[str, Any], sending_page: bool) -> int | None:
         conversation, expected = self._conversation(seen["url"]), self._conversation(self.anchor.address)
         here = conversation == expected and (sending_page or conversation is not None)
-        if not here:
-            # Some sites load a new document on sending. Once our turn has been seen, no other chat will do.
-            if self.anchor.seen or self.anchor.certain or not conversation or self.others.own(conversation):
-                return None
+        # Some sites load a new document on sending. Once our turn has been seen, no other chat will do.
+        placed = self.anchor.seen or self.anchor.certain
+        if not here and (placed or not conversation or self.others.own(conversation)):
+            return None
         taken: Collection[str] = self.others.turns(conversation)
         undisturbed = here and sending_page
         return self.anchor.pick(
@@ -142,7 +141,9 @@ class Chat:
             self._history = mounted, observation.at
         steady = observation.at - self._history[1]
         elsewhere = here != wanted and bool(wanted or users)
-        self.astray = elsewhere and seen["editor"] and steady >= _HISTORY_SECONDS
+        # Sites pass through other addresses as they load, and some give a new chat its id at once.
+        if not (elsewhere and seen["editor"] and steady >= _HISTORY_SECONDS):
+            observation = replace(observation, conversation=wanted)
         if not seen["editor"] or elsewhere:
             return observation
         if here:  # A conversation fills in gradually, and its old turns must all be in the baseline.
@@ -244,13 +245,14 @@ class Chat:
         self._scrolls += 1
         await tab.scroll(1000 if self._scrolls % 20 in (1, 2) else -2)
 
-    async def press_stop(self, tab: Tab) -> None:
+    async def press_stop(self, tab: Tab) -> Observation:
         """Only where our own exchange is the one in flight."""
         observation = await self.read(tab)
         layout = self._reading and self._reading.layout
         ours = observation.anchored or observation.document == self.anchor.document
         if ours and layout and layout.composer.stop and await click(tab, selecting(layout.composer.stop), 1):
             await tab.changed(1)
+        return observation
 
     async def discard_draft(self, tab: Tab) -> None:
         if self._composer:

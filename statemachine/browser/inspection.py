@@ -70,8 +70,7 @@ async def inspect_site(
         tab = await link.wait_for_tab(target := await link.create_tab())
         tab.own(probe_spec(vendor), settings.limits.call, lambda: None, lambda _: None)
         if problem := await tab.navigate(url, settings.patience.load):
-            if "ERR_HTTP" not in problem:
-                raise UsageError(f"{url} did not load ({problem}); check the address and the network")
+            raise UsageError(f"{url} did not load ({problem}); check the address and the network")
 
         async def decided() -> bool:
             with suppress(Unreadable):

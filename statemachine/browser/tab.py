@@ -51,7 +51,7 @@ def _script(name: str) -> str:
 class Tab:
     def __init__(self, page: Page, cdp: CDPSession, target: str) -> None:
         self.page, self.target, self._cdp = page, target, cdp
-        self.owned = self.gone = False
+        self.owned = self.gone = self.crashed = False
         self.request: Literal["open", "ended"] | None = None
         self.limit = 5.0
         self._wake: Callable[[], None] = lambda: None
@@ -59,7 +59,7 @@ class Tab:
         self._world: int | None = None
         self._drawing = False
         page.on("close", lambda _: self.lose())
-        page.on("crash", lambda _: self.lose())
+        page.on("crash", lambda _: self.lose(crashed=True))
 
     @classmethod
     async def of(cls, page: Page) -> Self:
@@ -78,8 +78,8 @@ class Tab:
             self._cdp.on("Page.navigatedWithinDocument", self._on_move)
             self._cdp.on("Page.domContentEventFired", lambda _: self._wake())
 
-    def lose(self) -> None:
-        self.gone = True
+    def lose(self, *, crashed: bool = False) -> None:
+        self.gone, self.crashed = True, self.crashed or crashed
         self._wake()
 
     async def send(self, method: str, limit: float | None = None, /, **params: Any) -> dict[str, Any]:
@@ -112,9 +112,10 @@ class Tab:
         raise Unreadable("the page keeps navigating")
 
     async def navigate(self, url: str, limit: float) -> str | None:
-        """Returns the network error, if any."""
+        """Returns the network error, if any. An HTTP error still has a page to read."""
         await self.send("Page.enable")
-        return (await self.send("Page.navigate", limit, url=url)).get("errorText")
+        error: str = (await self.send("Page.navigate", limit, url=url)).get("errorText", "")
+        return None if not error or re.search("ERR_HTTP_RESPONSE|ERR_ABORTED", error) else error
 
     async def changed(self, seconds: float) -> bool:
         """Waits in the page for a change that matters. False if there was none."""

@@ -1,5 +1,6 @@
 """The settings: config/defaults.yaml, which explains each one, under the user's config.yaml."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Annotated
 
@@ -8,7 +9,7 @@ from pydantic import AfterValidator, NonNegativeInt, PositiveInt
 from ..core import pacing, rules
 from ..home import Home
 from .base import Address, Duration, Model, Pause, Several, Version, validate, web_address
-from .document import merge, read
+from .document import Document, merge, read
 
 
 def notify_target(text: str) -> str:
@@ -92,9 +93,16 @@ class Settings(Model):
 
 
 def load_settings(home: Home) -> Settings:
-    document = read(files("lastword.config") / "defaults.yaml")
-    data = document.data
-    if home.settings.exists():
-        document = read(home.settings)
-        data = merge(data, document.data)
-    return validate(Settings, data, document)
+    if not home.settings.exists():
+        return default_settings()
+    document = read(home.settings)
+    return validate(Settings, merge(_defaults().data, document.data), document)
+
+
+def default_settings() -> Settings:
+    return validate(Settings, _defaults().data, _defaults())
+
+
+@cache
+def _defaults() -> Document:
+    return read(files("lastword.config") / "defaults.yaml")

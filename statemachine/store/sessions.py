@@ -37,6 +37,9 @@ class Store(Database):
             raise UsageError(f"{name!r} could be {' or '.join(row[0] for row in rows)}; type more of the id")
         return str(rows[0][0])
 
+    def has(self, session: str) -> bool:
+        return bool(self.run("SELECT 1 FROM sessions WHERE id = ?", [session]))
+
     def get(self, name: str) -> Session:
         return self._select("WHERE id = ?", [self.resolve(name)])[0]
 
@@ -89,7 +92,7 @@ class Store(Database):
         return [row[0] for row in self.run("SELECT id FROM sessions WHERE NOT tidy ORDER BY number")]
 
     def has_work(self) -> bool:
-        return bool(self.untidy() or self.requests() or self.stray_tabs())
+        return bool(self.untidy() or self.requests())
 
     def _select(self, clause: str, values: Sequence[Any], *, whole: bool = True) -> list[Session]:
         text = "(SELECT {} FROM texts WHERE session = id AND kind = '{}') AS {}"

@@ -1,0 +1,205 @@
+"""A session's dealings with the browser: one observation, one action, or a wait for something new."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+from ..browser.attach import Link
+from ..browser.chat import Chat, Others
+from ..browser.composer import Draft
+from ..browser.controls import until
+from ..browser.launch import BrowserBusy, NoBrowser
+from ..browser.reading import interpret, probe_spec
+from ..browser.tab import StepFailed, Tab, Unreadable
+from ..core.guards import ready
+from ..core.machine import Step
+from ..core.observation import Observation
+from ..schema.settings import Settings
+from ..schema.vendor import Vendor
+from .record import Record
+from .seat import Seat
+
+_LAUNCH_TRIES = 3
+_WAKE_BURST = 8  # Early wakes beyond this many are held to `pace.fastest`.
+_PARTIAL_CHARS_PER_SECOND = 20_000
+
+
+class Reader:
+    def __init__(self, record: Record, link: Link, vendor: Vendor, settings: Settings) -> None:
+        self.record, self.vendor, self.settings = record, vendor, settings
+        self.seat = Seat(record.store, link, record.id, self._prepare)
+        folder = record.store.home.folder(record.id)
+        self.chat = Chat(vendor, settings, self._draft(), record.anchor, folder, self._others())
+        self.failure: StepFailed | None = None
+        self.withheld = False  # Send was never pressed after all.
+        self._woken = asyncio.Event()
+        self._wakes_paid_until = 0.0
+        self._reached = record.memory.tries > 0 or record.memory.clicked
+        self._refusals = 0
+        self._partial = ("", 0.0)  # its digest, and when the next is due
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def idle(self, cause: str) -> Observation:
+        """A session that must wait for its turn leaves the browser alone."""
+        self._woken.clear()
+        return Observation(time.time(), "lost", waiting_for=cause)
+
+    async def look(self, *, extract: bool = False) -> Observation:
+        self._woken.clear()
+        link, memory = self.seat.link, self.record.memory
+        seen = await self._read(extract) if await self._connect() else Observation(time.time(), "no-browser")
+        # A step that failed because the page changed under it is simply taken again.
+        disturbed = seen.wall or seen.throttled or (memory.document and seen.document != memory.document)
+        if (
+            self.failure
+            and self.failure.reason not in ("no-browser", "site-unreachable")
+            and not memory.clicked
+        ):
+            self.failure = None if disturbed else self.failure
+        return replace(
+            seen,
+            reopenable=self.record.anchor.address is not None,
+            attended=link.attended,
+            error=self.failure.reason if self.failure else seen.error,
+        )
+
+    async def act(self, action: str) -> None:
+        try:
+            async with asyncio.timeout(self._time_for(action)):
+                await self._act(action)
+        except StepFailed as failure:
+            self.failure, self.withheld = failure, action == "click"
+        except (Unreadable, TimeoutError) as error:
+            self.record.note(f"{action} did not finish: {error or 'the deadline passed'}")
+
+    async def pause(self, seconds: float) -> None:
+        """Ends early if the page has changed. A page that always changes is read at a bounded rate."""
+        due, tab = time.monotonic() + seconds, self.seat.tab
+        waits = [asyncio.ensure_future(self._woken.wait())]
+        if tab:
+            waits.append(asyncio.ensure_future(self._change(tab, seconds)))
+        try:
+            woken, _ = await asyncio.wait(waits, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for wait in waits:
+                wait.cancel()
+        if woken:
+            now, cost = time.monotonic(), self.settings.pace.fastest
+            self._wakes_paid_until = max(self._wakes_paid_until, now) + cost
+            await asyncio.sleep(min(due, self._wakes_paid_until - _WAKE_BURST * cost) - now)
+
+    async def keep_partial(self, step: Step) -> None:
+        seen, tab, (digest, due) = step.facts.seen, self.seat.tab, self._partial
+        final = self.record.ended
+        if tab and seen.chars and ready(step.facts) and (final or (seen.digest != digest and seen.at >= due)):
+            self._partial = seen.digest, seen.at + 0.5 + seen.chars / _PARTIAL_CHARS_PER_SECOND
+            with suppress(Unreadable):
+                self.record.save_partial(await self.chat.partial(tab, final=final))
+
+    async def press_stop(self, tab: Tab) -> None:
+        self._brief()
+        if (await self.chat.press_stop(tab)).chars:
+            self.record.save_partial(await self.chat.partial(tab, final=True))
+
+    def _brief(self) -> None:
+        self.chat.start, self.chat.clicked = self.record.start or "", self.record.memory.clicked
+
+    async def _change(self, tab: Tab, seconds: float) -> None:
+        if not await tab.changed(seconds):
+            await self._woken.wait()
+
+    async def _connect(self) -> bool:
+        """A browser that was there once is waited for. One that never was is an error."""
+        link = self.seat.link
+        self._reached |= link.lost_at >= self.record.session.created_at
+        try:
+            await link.ensure(self.record.job.browser, self.settings)
+        except NoBrowser as error:
+            self._refusals += not isinstance(error, BrowserBusy)
+            if not self._reached and self._refusals >= (1 if link.endpoint else _LAUNCH_TRIES):
+                self.failure = StepFailed("no-browser", str(error))
+            return False
+        self._reached = True
+        return True
+
+    async def _read(self, extract: bool) -> Observation:
+        self._brief()
+        try:
+            if tab := self.seat.tab:
+                return await self.chat.read(tab, extract=extract)
+            # With no address to reopen, a hung tab is all there is.
+            if self.chat.clicked and not self.record.anchor.address and await self.seat.hangs():
+                return Observation(time.time(), "unreadable")
+        except Unreadable:
+            await self.seat.link.verify()
+            if self.seat.tab or not self.seat.link.connected:
+                return Observation(time.time(), "unreadable")
+        return Observation(time.time(), "lost")
+
+    def _time_for(self, action: str) -> float | None:
+        before_click = action in ("open", "compose")
+        return max(0, self.record.memory.deadline - time.time()) if before_click else None
+
+    async def _act(self, action: str) -> None:
+        record, load = self.record, self.settings.patience.load
+        if action == "open":
+            assert record.start
+            if (error := await self.seat.open(record.start, load)) and self.seat.tab:
+                raise StepFailed("site-unreachable", f"{record.start} gave {error}")
+        elif action in ("reopen", "recheck"):
+            assert record.anchor.address
+            if action == "reopen":
+                await self.seat.open(record.anchor.address, load)
+            else:
+                await self.seat.try_another(record.anchor.address, load, self._unwalled)
+        elif (tab := self.seat.tab) and action != "capture":  # The next read does that.
+            self._brief()
+            await {"compose": self.chat.compose, "click": self.chat.click, "scroll": self.chat.scroll}[
+                action
+            ](tab)
+
+    async def _unwalled(self, tab: Tab) -> bool:
+        async def decided() -> bool:
+            with suppress(Unreadable):
+                seen = await tab.call("probe", None)
+                return bool(seen.get("count") or interpret(self.vendor, seen).wall)
+            return False
+
+        await until(decided, self.settings.patience.ready)
+        reading = interpret(self.vendor, await tab.call("probe", None))
+        return reading.page == "known" and not reading.wall
+
+    def _prepare(self, tab: Tab) -> None:
+        tab.own(probe_spec(self.vendor), self.settings.limits.call, self.wake, self._moved)
+
+    def _moved(self, url: str) -> None:
+        self.chat.moved(url)
+        self.record.save_address()
+
+    def _draft(self) -> Draft:
+        session, uploads = self.record.session, self.record.store.home.uploads(self.record.id)
+        alias = self.vendor.alias(session.model)
+        wanted = {"model": alias.model, "effort": session.effort or alias.effort}
+        selected = {"model": session.selected_model, "effort": session.selected_effort}
+        return Draft(
+            session.prompt,
+            [uploads / name for name in self.record.job.uploads],
+            {kind: label for kind, label in wanted.items() if label},
+            {kind: label for kind, label in selected.items() if label},
+        )
+
+    def _others(self) -> Others:
+        store, session = self.record.store, self.record.session
+
+        def sessions(conversation: str | None) -> list[str]:
+            found = store.in_conversation(session.vendor, conversation) if conversation else []
+            return [each for each in found if each != session.id]
+
+        def turns(conversation: str | None) -> list[str]:
+            anchors = (store.progress(each).get("anchor", {}) for each in sessions(conversation))
+            return [anchor["id"] for anchor in anchors if anchor.get("id")]
+
+        return Others(turns, lambda conversation: bool(sessions(conversation)))
