@@ -1,0 +1,41 @@
+"""Ask an AI chat site in your own browser, and get the whole final answer.
+
+The names below and `lastword.aio` are the public API. Every other module is internal.
+"""
+
+from .api import ask, events, get, resume, send, sessions, stop, submit, wait
+from .errors import (
+    Failed,
+    LastwordError,
+    NeedsPerson,
+    NotSent,
+    SessionError,
+    StillRunning,
+    TimedOut,
+    UsageError,
+)
+from .session import Event, Session
+from .version import VERSION as __version__
+
+__all__ = [
+    "Event",
+    "Failed",
+    "LastwordError",
+    "NeedsPerson",
+    "NotSent",
+    "Session",
+    "SessionError",
+    "StillRunning",
+    "TimedOut",
+    "UsageError",
+    "__version__",
+    "ask",
+    "events",
+    "get",
+    "resume",
+    "send",
+    "sessions",
+    "stop",
+    "submit",
+    "wait",
+]

@@ -17,6 +17,7 @@ import psutil
 from filelock import FileLock, Timeout
 
 from ..errors import LastwordError
+from ..family import end_family
 from ..home import BrowserChoice, Home
 from ..processes import detach
 
@@ -132,22 +133,8 @@ def ensure_running(home: Home, choice: BrowserChoice, extra: Sequence[str]) -> s
 
 
 def close_own(home: Home) -> None:
-    """Lets the browser save its cookies first."""
     if process := own_process(home):
-        with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            process.terminate()
-            give_up = time.monotonic() + 5
-            while any(map(_alive, family)) and time.monotonic() < give_up:
-                time.sleep(0.02)
-            for survivor in filter(_alive, family):
-                survivor.kill()
-
-
-def _alive(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
+        end_family(process)
 
 
 def _record(home: Home) -> Path:

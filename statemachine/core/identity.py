@@ -8,11 +8,14 @@ from urllib.parse import unquote, urlsplit
 
 def conversation_id(url: str, patterns: Sequence[str], provisional: Sequence[str] = ()) -> str | None:
     """The durable id. Patterns are searched in the path, query and fragment; group 1 is the id."""
-    parts = urlsplit(url)
-    rest = unquote(parts._replace(scheme="", netloc="").geturl())
+    rest = after_host(url)
     if any(re.search(pattern, rest) for pattern in provisional):
         return None
     return next((found[1] for pattern in patterns if (found := re.search(pattern, rest))), None)
+
+
+def after_host(url: str) -> str:
+    return unquote(urlsplit(url)._replace(scheme="", netloc="").geturl())
 
 
 def host_of(url: str) -> str:

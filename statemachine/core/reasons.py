@@ -45,4 +45,9 @@ REASONS: dict[str, tuple[str, str]] = {
 }
 
 NEEDS_PERSON = frozenset({"signed-out", "challenge", "consent"})
+# Another look at the conversation may find the answer.
+RESUMABLE = NEEDS_PERSON | {
+    *("deadline", "stalled", "not-ready", "rate-limited", "send-unconfirmed", "answer-has-gap"),
+    *("needs-continue", "two-candidates", "bad-vendor-file", "internal-error"),
+}
 OUR_FAULT = frozenset({"no-browser", "internal-error"})

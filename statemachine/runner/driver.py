@@ -30,7 +30,6 @@ class Driver:
         self, store: Store, name: str, link: Link, line: Line, blocked: Callable[[Record], None]
     ) -> None:
         self.line, self._blocked = line, blocked
-        self.reader: Reader | None = None
         self._broken: str | None = None
         try:
             self.settings = load_settings(store.home)
@@ -38,7 +37,7 @@ class Driver:
         except UsageError as error:
             self.settings, vendor, self._broken = default_settings(), None, str(error)
         self.record = Record(store, name, self.settings.rules(continues=bool(vendor and vendor.continues)))
-        self.reader = vendor and Reader(self.record, link, vendor, self.settings)
+        self.reader = Reader(self.record, link, vendor, self.settings) if vendor else None
         self.seat = self.reader.seat if self.reader else Seat(store, link, name, lambda _: None)
         self._driving: asyncio.Task[None] | None = None
         self._stopped = False

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import psutil
 
 from ..core.identity import is_loopback
+from ..family import end_family
 from ..text import one_line
 from .record import Record
 
@@ -84,17 +85,10 @@ async def _run(record: Record, command: Sequence[str], payload: bytes, env: Mapp
         await process.communicate(payload)
     finally:
         if process.returncode is None:
-            _kill_family(process.pid)
+            with suppress(psutil.Error):
+                end_family(psutil.Process(process.pid), grace=0)
     if process.returncode:
         raise OSError(f"exit code {process.returncode}")
-
-
-def _kill_family(pid: int) -> None:
-    with suppress(psutil.Error):
-        parent = psutil.Process(pid)
-        for process in [*parent.children(recursive=True), parent]:
-            with suppress(psutil.Error):
-                process.kill()
 
 
 def _post(url: str, payload: bytes, limit: float) -> None:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from ..browser.attach import Link
 from ..browser.chat import Chat, Others
@@ -78,7 +79,7 @@ class Reader:
     async def pause(self, seconds: float) -> None:
         """Ends early if the page has changed. A page that always changes is read at a bounded rate."""
         due, tab = time.monotonic() + seconds, self.seat.tab
-        waits = [asyncio.ensure_future(self._woken.wait())]
+        waits: list[asyncio.Future[Any]] = [asyncio.ensure_future(self._woken.wait())]
         if tab:
             waits.append(asyncio.ensure_future(self._change(tab, seconds)))
         try:

@@ -1,10 +1,12 @@
 """The vendors there are: the shipped files, and the user's, which add to them or override keys."""
 
+from contextlib import suppress
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
+from ..core.identity import host_of, is_loopback
 from ..errors import UsageError
 from ..home import Home
 from .base import suggestion, validate
@@ -30,6 +32,15 @@ def load_vendor(home: Home, name: str) -> Vendor:
     if len(own) > 1:
         raise UsageError(f"{own[0]} and {own[1]} both describe {name}; keep one")
     return _load(found[name], selectors=bool(own))
+
+
+def vendor_for(home: Home, url: str | None) -> str | None:
+    """The vendor whose site `url` is on."""
+    for name in vendor_files(home) if url and not is_loopback(url) else ():
+        with suppress(UsageError):
+            if host_of(url or "") in load_vendor(home, name).hosts:
+                return name
+    return None
 
 
 def check_files(sources: list[Traversable]) -> Vendor:

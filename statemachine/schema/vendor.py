@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
-from ..core.identity import conversation_id, host_of, is_loopback
+from ..core.identity import after_host, conversation_id, host_of, is_loopback
 from .base import VERSION, Address, Duration, IdPattern, Model, Pattern, Pause, Selector, Several, Version
 from .layout import Layout, Matches, Trouble
 
@@ -69,6 +69,9 @@ class Vendor(Model):
 
     def conversation_id(self, url: str) -> str | None:
         return conversation_id(url, self.conversation, self.provisional)
+
+    def is_provisional(self, url: str) -> bool:
+        return any(re.search(pattern, after_host(url)) for pattern in self.provisional)
 
     def accepts(self, url: str) -> bool:
         return not self.hosts or host_of(url) in self.hosts or is_loopback(url)

@@ -122,6 +122,15 @@ class Database:
             if self._db.in_transaction:
                 self._db.rollback()
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside it agree with each other."""
+        self.run("BEGIN")
+        try:
+            yield
+        finally:
+            self._db.rollback()
+
     def revision(self) -> int:
         """Changes whenever another connection has written."""
         return int(self.run("PRAGMA data_version")[0][0])

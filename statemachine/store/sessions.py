@@ -81,6 +81,9 @@ class Store(Database):
         )
         return [Event(**row) for row in rows]
 
+    def last_event(self) -> int:
+        return int(self.run("SELECT ifnull(max(seq), 0) FROM events")[0][0])
+
     def inputs(self, session: str) -> list[dict[str, Any]]:
         """All that the session's machine was fed, each with the state that followed."""
         rows = self.run(
@@ -121,6 +124,9 @@ class Store(Database):
             "UPDATE sessions SET state = ?, conversation = ?, fields = ?, tidy = 0 WHERE id = ?",
             [session.state, conversation, _fields(session), session.id],
         )
+
+    def release_key(self, session: str) -> None:
+        self.run("UPDATE sessions SET key = NULL WHERE id = ?", [session])
 
     def set_progress(self, session: str, progress: dict[str, Any]) -> None:
         self.run("UPDATE sessions SET progress = ? WHERE id = ?", [json.dumps(progress), session])

@@ -1,0 +1,165 @@
+"""From --file patterns to the bytes that they name."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from ..errors import UsageError
+from ..schema.settings import Limits
+
+_SECRET_NAMES = GitIgnoreSpec.from_lines(
+    """
+    .env .env.* *.env .envrc !*.example !*.sample !*.template *.pem *.key *.p12 *.pfx *.ppk *.jks *.keystore
+    *.kdbx id_rsa* id_dsa* id_ecdsa* id_ed25519* !*.pub .netrc _netrc .npmrc .pypirc .pgpass .htpasswd
+    .git-credentials credentials credentials.json secrets.json secrets.yaml secrets.yml secrets.toml *.tfstate
+    """.split()  # noqa: SIM905
+)
+_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[A-Za-z0-9+/:,-]{8}")
+_NEVER = {".git", ".hg", ".svn"}
+
+
+@dataclass(slots=True)
+class Gathered:
+    contents: dict[str, bytes] = field(default_factory=dict)  # by the path to show
+    notices: list[str] = field(default_factory=list)
+
+
+def gather(patterns: Sequence[str], limits: Limits) -> Gathered:
+    try:
+        return _read(_choose(patterns, limits.files), limits)
+    except OSError as error:
+        raise UsageError(f"cannot read {error.filename}: {error.strerror}") from error
+    except ValueError as error:
+        raise UsageError(f"bad --file pattern: {error}") from error
+    finally:
+        _rules_in.cache_clear()
+
+
+def _choose(patterns: Sequence[str], most: int) -> dict[Path, bool]:
+    """Each file, and whether it was named exactly."""
+    exclusions = [each for each in patterns if each.startswith("!") and not os.path.lexists(each)]
+    excluded = GitIgnoreSpec.from_lines(_exclusion(each[1:]) for each in exclusions)
+    chosen: dict[Path, bool] = {}
+    for pattern in (os.path.expanduser(each) for each in patterns if each not in exclusions):
+        exact, matched = os.path.exists(pattern) and not os.path.isdir(pattern), False
+        for path in [Path(os.path.abspath(pattern))] if exact else _expand(pattern):
+            matched = True
+            if not excluded.match_file(_shown(path)):
+                chosen[path] = exact or chosen.get(path, False)
+            if len(chosen) > most:
+                raise UsageError(f"more than {most} files; narrow {pattern!r}, or raise limits.files")
+        if not matched:
+            found = "holds no files that git would keep" if os.path.isdir(pattern) else "matches no file"
+            raise UsageError(f"--file {pattern!r} {found}; check the path and the current folder")
+    if patterns and not chosen:
+        raise UsageError("the exclusions leave no file; add a --file that names some")
+    return chosen
+
+
+def _exclusion(pattern: str) -> str:
+    pattern = os.path.expanduser(pattern)
+    if os.path.isabs(pattern) or pattern.startswith(("./", ".\\")):
+        return "/" + _shown(Path(os.path.abspath(pattern))).lstrip("/")
+    return pattern.replace(os.sep, "/")
+
+
+def _expand(pattern: str) -> Iterator[Path]:
+    parts = Path(pattern).parts
+    literal = (
+        len(parts)
+        if os.path.isdir(pattern)
+        else next((n for n, part in enumerate(parts) if re.search(r"[*?[]", part)), None)
+    )
+    if not pattern or literal is None:
+        return
+    base, rest = Path(os.path.abspath(Path(*parts[:literal]))), parts[literal:]
+    deep = next((n for n, part in enumerate(rest) if "**" in part), len(rest))
+    tail = GitIgnoreSpec.from_lines(["/" + "/".join(rest[deep:])]) if rest[deep:] else None
+    scopes = _scopes(base)
+    found = glob.glob(os.path.join(*rest[:deep]), root_dir=base) if deep else [""]
+    for root in (base / each for each in sorted(found)):
+        above = [*scopes, *(folder for folder in reversed(root.parents) if folder.is_relative_to(base))]
+        if root == base or not _ignored(root, above):
+            for path in _walk(root, above):
+                if tail is None or tail.match_file(path.relative_to(root)):
+                    yield path
+
+
+def _scopes(folder: Path) -> list[Path]:
+    """The folders above whose .gitignore applies. None if they ignore `folder`: it was asked for."""
+    chain = [folder, *folder.parents]
+    top = next((each for each in chain if (each / ".git").exists()), Path.cwd())
+    scopes = [each for each in reversed(folder.parents) if each.is_relative_to(top)]
+    return [] if _ignored(folder, scopes) else scopes
+
+
+def _walk(path: Path, scopes: list[Path]) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    elif path.is_dir():
+        inner = [*scopes, path]
+        for child in sorted(path.iterdir()):
+            if not _ignored(child, inner) and not (child.is_symlink() and child.is_dir()):
+                yield from _walk(child, inner)
+
+
+def _ignored(path: Path, scopes: Sequence[Path]) -> bool:
+    """The nearest .gitignore with an opinion decides."""
+    slash = "/" if path.is_dir() else ""
+    verdicts = (
+        _rules_in(scope).check_file(path.relative_to(scope).as_posix() + slash).include
+        for scope in reversed(scopes)
+    )
+    return path.name in _NEVER or next((verdict for verdict in verdicts if verdict is not None), False)
+
+
+@cache
+def _rules_in(folder: Path) -> GitIgnoreSpec:
+    sources = (folder / ".git" / "info" / "exclude", folder / ".gitignore")
+    texts = [file.read_text("utf-8-sig", "replace") for file in sources if file.is_file()]
+    return GitIgnoreSpec.from_lines("\n".join(texts).splitlines())
+
+
+def _read(chosen: dict[Path, bool], limits: Limits) -> Gathered:
+    gathered, total = Gathered(), 0
+    for path, exact in chosen.items():
+        shown, secret = (
+            _shown(path),
+            any(_SECRET_NAMES.match_file(each.name.lower()) for each in (path, path.resolve())),
+        )
+        if exact or not secret:
+            content = _content(path, limits.file_bytes)
+            secret = bool(_PRIVATE_KEY.search(content))
+        if secret and not exact:
+            gathered.notices.append(f"left out {shown}: it looks like a secret; name it exactly to send it")
+            continue
+        gathered.contents[shown] = content
+        if (total := total + len(content)) > limits.total_bytes:
+            raise UsageError(
+                f"the files pass {limits.total_bytes:,} bytes; send fewer, or raise limits.total_bytes"
+            )
+    if chosen and not gathered.contents:
+        raise UsageError(f"no file is left to send: {gathered.notices[0]}")
+    return gathered
+
+
+def _content(path: Path, most: int) -> bytes:
+    if path.stat().st_size <= most:
+        with path.open("rb") as file:
+            content = file.read(most + 1)  # A pipe has no size.
+        if len(content) <= most:
+            return content
+    raise UsageError(f"{_shown(path)} is over {most:,} bytes; leave it out, or raise limits.file_bytes")
+
+
+def _shown(path: Path) -> str:
+    here = Path.cwd()
+    near = path.is_relative_to(here.parent)
+    text = Path(os.path.relpath(path, here) if near else path).as_posix()
+    return os.fsencode(text).decode(errors="replace")
