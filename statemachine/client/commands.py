@@ -35,7 +35,7 @@ def stop(store: Store, name: str) -> Session:
 
 
 def resume(store: Store, name: str, timeout: Duration | None) -> Session:
-    """A live session keeps its deadline unless `timeout` is given; an ended one gets its first timeout anew."""
+    """Without `timeout`, a live session keeps its deadline, and an ended one gets its first span anew."""
     session, span = store.brief(name), None if timeout is None else seconds(timeout)
     if session.state != "complete" and (session.done or span):
         if session.done and (session.sent == "no" or session.reason not in RESUMABLE):

@@ -1,0 +1,42 @@
+from contextlib import ExitStack
+
+import pytest
+from harness import HOSTED, scratch_home
+
+from lastword import scratch
+from lastword.practice import PracticeSite
+
+
+@pytest.fixture(scope="session")
+def _shared_home(tmp_path_factory):
+    with scratch_home(tmp_path_factory.mktemp("shared")) as home:
+        home.vendors.mkdir()
+        yield home
+
+
+@pytest.fixture
+def home(_shared_home):
+    """A home that tests share, for its warm runner and browser. Sends are not paced.
+
+    The runner reads the settings for each session, so a test may call `scratch.prepare(home, {...})`.
+    """
+    scratch.prepare(_shared_home)
+    for file in _shared_home.vendors.iterdir():
+        file.unlink()
+    for vendor in HOSTED.values():
+        (_shared_home.vendors / f"{vendor}.yaml").write_text("pace: {gap: 0, cap: 50}")
+    return _shared_home
+
+
+@pytest.fixture
+def own_home(tmp_path):
+    """A cold home for this test alone."""
+    with scratch_home(tmp_path / "home") as home:
+        yield home
+
+
+@pytest.fixture
+def practice():
+    """Starts practice sites, which end with the test."""
+    with ExitStack() as stack:
+        yield lambda skin="chatgpt", **options: stack.enter_context(PracticeSite(skin, **options))
