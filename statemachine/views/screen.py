@@ -1,0 +1,136 @@
+"""The interactive view as lines of text, for any size of terminal."""
+
+from collections import Counter
+from functools import lru_cache
+from itertools import pairwise, zip_longest
+
+from rich.text import Text
+
+from ..core.chart import Chart
+from ..schema.chart import load_chart
+from ..session import Event, Session
+from ..text import one_line
+from .board import Board
+from .lines import fit, state_style, wrap
+from .table import EMPTY, table, vendor_of
+
+_KEYS = {"↑↓": "select", "enter": "open", "t": "show tab", "s": "stop", "r": "resume", "q": "quit"}
+_READING_KEYS = {"↑↓": "scroll", "space": "page down", "b": "page up", "g G": "start, end", "q": "back"}
+_DETAIL_LINES = 11
+
+
+def screen(board: Board, width: int, height: int, now: float) -> list[Text]:
+    keys = _READING_KEYS if board.reading else _KEYS if board.selected else {"q": "quit"}
+    foot = [Text("   ").join(Text.assemble((key, "bold"), " ", (does, "dim")) for key, does in keys.items())]
+    if notice := board.notice:
+        foot = [Text(line, "bold yellow") for line in wrap(one_line(notice), width)][:3]
+    room = max(1, height - len(foot))
+    if board.selected is None:
+        body = [Text(line) for line in EMPTY]
+    elif board.reading:
+        body = _reader(board, board.selected, width, room)
+    else:
+        body = _rows(board, width, max(room - _DETAIL_LINES, room // 2, 3), now)
+        body += _detail(board.selected, board.timeline, width, room - len(body))
+    return [*body[:room], *[Text()] * (room - len(body)), *foot]
+
+
+def _rows(board: Board, width: int, room: int, now: float) -> list[Text]:
+    sessions, index = board.sessions, board.index
+    board.page = room - 2
+    first = max(0, min(index - board.page // 2, len(sessions) - board.page))
+    headings, *rows = table(sessions[first : first + board.page], now, width - 1)
+    counts = Counter(each.state if each.done or each.state == "blocked" else "running" for each in sessions)
+    title = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
+    shown = f"{first + 1}-{first + len(rows)} of {len(sessions)}" if len(rows) < len(sessions) else ""
+    lines = [_rule(f"lastword: {title}", width, shown), Text.assemble(" ", headings)]
+    for number, row in enumerate(rows, first):
+        lines.append(Text.assemble(">" if number == index else " ", row))
+        if number == index:
+            lines[-1].stylize("bold")
+            lines[-1].stylize("reverse", 0, 1 + len(sessions[number].id))
+    return lines
+
+
+def _detail(session: Session, timeline: list[Event], width: int, room: int) -> list[Text]:
+    lines = [_rule(f"{session.id} {vendor_of(session)}: {one_line(session.prompt, width)}", width)]
+    lines += _chart(load_chart(), session.state, {event.state for event in timeline} | {"queued"})
+    lines += [Text(line, state_style(session.state)) for line in wrap(_why(session), width)][:3]
+    room -= len(lines) + 1
+    if room < 1:
+        return lines
+    left = min(width // 2, 72)
+    right = width - left - 3
+    label, text = _text_of(session)
+    tail = list(wrap(text.rstrip()[-room * right :], right))[-room:]
+    events = [_event(event, session, left) for event in timeline[-room:]]
+    lines.append(Text.assemble(_rule("timeline", left + 1), _rule(label, right + 2)))
+    for event, line in zip_longest(events, tail):
+        lines.append(Text.assemble(event or " " * left, (" │ ", "dim"), line or ""))
+    return lines
+
+
+def _chart(chart: Chart, state: str, visited: set[str]) -> list[Text]:
+    """The way to an answer, and below it the other states. Brackets mark the state with no colour too."""
+
+    def node(name: str) -> tuple[str, str]:
+        if name == state:
+            return f"[{name}]", f"{state_style(name)} not dim bold reverse"
+        return name, state_style(name) if name in visited else "dim"
+
+    names = [each.name for each in chart.states]
+    way, rest = names[: names.index("complete") + 1], names[names.index("complete") + 1 :]
+    moves = {(source, row.dest) for row in chart.rows for source in row.source}
+    top = Text.assemble(" ", node(way[0]))
+    for before, name in pairwise(way):
+        top += Text.assemble((" ⇄ " if (name, before) in moves else " → ", "dim"), node(name))
+    below = Text()
+    for arrow, final in (("⇄", False), ("→", True)):
+        nodes = (Text.assemble(node(name)) for name in rest if (name in chart.finals) == final)
+        below += Text.assemble((f"    {arrow} ", "dim"), Text(", ", "dim").join(nodes))
+    return [top, below]
+
+
+def _why(session: Session) -> str:
+    parts = [f"{session.holding}: {session.detail}" if session.detail else session.holding]
+    if session.warnings:
+        parts.append(f"warnings: {', '.join(session.warnings)}")
+    if session.reason:
+        parts += [f"sent: {session.sent}", f"next: {session.next_step}"]
+    return one_line("; ".join(parts), 1000)
+
+
+def _event(event: Event, session: Session, width: int) -> Text:
+    minutes, seconds = divmod(round(max(0, event.at - session.created_at), 1), 60)
+    name = "note" if event.kind == "note" else event.state
+    line = Text.assemble((f"{minutes:2.0f}:{seconds:04.1f} ", "dim"), (f"{name:<9} ", state_style(name)))
+    line.append(fit(event.text, max(0, width - len(line))))
+    line.truncate(width)
+    return line
+
+
+def _reader(board: Board, session: Session, width: int, room: int) -> list[Text]:
+    label, text = _text_of(session)
+    lines = _wrapped("\n".join([text, *session.files]), width)
+    board.page = max(1, room - 1)
+    board.scroll = max(0, min(board.scroll, len(lines) - board.page))
+    shown = lines[board.scroll : board.scroll + board.page]
+    place = f"{board.scroll + 1}-{board.scroll + len(shown)} of {len(lines)}"
+    return [_rule(f"{session.id}: {label}", width, place), *map(Text, shown)]
+
+
+@lru_cache(maxsize=1)
+def _wrapped(text: str, width: int) -> list[str]:
+    return list(wrap(text, width))
+
+
+def _text_of(session: Session) -> tuple[str, str]:
+    if session.answer is not None:
+        return "answer", session.answer
+    return ("partial text, not the answer", session.partial) if session.partial else ("no text", "")
+
+
+def _rule(title: str, width: int, end: str = "") -> Text:
+    end = end and f" {end} ─"
+    line = Text.assemble(("─ ", "dim"), (fit(title, max(0, width - len(end) - 4)).rstrip(), "bold"), " ")
+    return line.append("─" * (width - line.cell_len - len(end)) + end, "dim")
