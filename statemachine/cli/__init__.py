@@ -1,0 +1,80 @@
+"""The command line. Each command imports what only it needs, so that the readers start fast."""
+
+import io
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from ..errors import LastwordError
+from ..version import VERSION
+from . import asking, reading, setup, tools, vendors, waiting
+from .output import say
+
+_EXITS = """\b
+Exit codes:
+  0 complete   1 our fault, or no browser   2 bad usage   3 failed or cancelled
+  4 timed out  5 needs a person   6 not sent   7 still running   130 interrupted"""
+
+app = typer.Typer(
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=_EXITS,
+)
+for command in (
+    *(asking.ask, asking.send, waiting.watch, waiting.poll, waiting.resume, waiting.stop),
+    *(reading.status, reading.show, reading.replay, reading.prune),
+    *(setup.login, setup.doctor, tools.diagram, tools.demo, tools.mcp),
+):
+    app.command()(command)
+app.add_typer(vendors.app, name="vendors")
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print it.")] = False
+) -> None:
+    """Ask an AI chat site in your own browser, and get the whole final answer.
+
+    \b
+    Example:
+      lastword login chatgpt
+      lastword ask -m pro -f src/ "Where can this deadlock?"
+    """
+    if version or not context.invoked_subcommand:
+        print(f"lastword {VERSION}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        code = _run()
+        sys.stdout.flush()
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            say(f"lastword: {error}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Else the exit flushes again.
+        code = 1
+    sys.exit(code)
+
+
+def _run() -> int:
+    try:
+        return app(prog_name="lastword", standalone_mode=False) or 0
+    except LastwordError as error:
+        say(f"lastword: {error}")
+        return error.exit_code
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        path = context.command_path if context else "lastword"
+        say(f"lastword: {error.format_message().rstrip('.')}; see `{path} --help`")
+        return 2
+    except (KeyboardInterrupt, typer.Abort):
+        return 130

@@ -20,6 +20,11 @@ class Message:
     bundle: str | None  # the name of the upload that holds the text files, if they are not inline
     sources: dict[str, tuple[int, str]]  # each file's size, and "inline", "bundle" or "upload"
 
+    @property
+    def whole(self) -> str:
+        """All the text that is sent: the prompt, and then the bundle."""
+        return f"{self.text}\n\n{self.uploads[self.bundle].decode()}" if self.bundle else self.text
+
 
 def compose(prompt: str, contents: Mapping[str, bytes], limits: Limits) -> Message:
     if len(prompt) > limits.prompt_chars:

@@ -1,0 +1,166 @@
+"""The commands that send: ask and send."""
+
+import sys
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from ..client import commands
+from ..client.follow import Follower, is_done, is_sent
+from ..client.options import Options
+from ..errors import UsageError, error_for
+from ..home import Home
+from ..session import Session
+from ..store import Store
+from .output import check_writable, emit, exit_code, print_json, report, say
+from .parameters import Json, Output, Timeout, Url, session_ids, vendor_names
+from .progress import follow, way_back
+
+if TYPE_CHECKING:
+    from ..client.plan import Plan
+
+Prompt = Annotated[str | None, Argument(help="The question. Piped input is the prompt, or is added to it.")]
+Vendors = Annotated[
+    list[str] | None,
+    Option(
+        "--vendor", "-v", metavar="NAME[:MODEL]", help="Repeat to ask several.", autocompletion=vendor_names
+    ),
+]
+Model = Annotated[
+    str | None, Option("--model", "-m", metavar="MODEL", help="An alias, or a label as the picker shows it.")
+]
+Effort = Annotated[str | None, Option("--effort", metavar="LABEL", help="Where the site has one.")]
+Files = Annotated[
+    list[str] | None,
+    Option("--file", "-f", metavar="PATTERN", help="A file, folder, glob or '!exclusion'. Repeats."),
+]
+FollowUp = Annotated[
+    str | None,
+    Option(
+        "--continue", metavar="ID", help="Ask in that session's conversation.", autocompletion=session_ids
+    ),
+]
+Key = Annotated[
+    str | None, Option("--key", metavar="KEY", help="A repeat with this key joins the first session.")
+]
+Notify = Annotated[
+    list[str] | None,
+    Option("--notify", metavar="TARGET", help="desktop, 'command:PROGRAM ARGS' or a webhook. Repeats."),
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Print what would be sent, and send nothing.")]
+
+
+def _command(name: str, until: Callable[[Session], bool], text: str) -> Callable[..., int]:
+    def command(
+        prompt: Prompt = None,
+        vendors: Vendors = None,
+        url: Url = None,
+        model: Model = None,
+        effort: Effort = None,
+        files: Files = None,
+        follow_up: FollowUp = None,
+        timeout: Timeout = None,
+        key: Key = None,
+        notify: Notify = None,
+        dry_run: DryRun = False,
+        output: Output = None,
+        json: Json = False,
+    ) -> int:
+        from ..client.plan import make_plans
+
+        check_writable(output)
+        shared = Options(url=url, model=model, effort=effort, follow_up=follow_up, timeout=timeout, key=key)
+        shared |= {"files": files or (), "notify": notify or ()}
+        home, questions = Home.locate(), _for_each(vendors or [], shared)
+        plans = make_plans(home, _with_stdin(prompt, home), questions)
+        for notice in plans[0].notices:
+            say(notice)
+        if dry_run:
+            return _preview(plans, json)
+        with Store(home) as store, way_back(ids := commands.submit(store, plans)):
+            follow(follower := Follower(store, ids, until=until))
+            sessions = follower.results()
+        if json:
+            print_json(_one_or_list([session.to_json() for session in sessions]))
+        if until is is_done:
+            return report(sessions, output, quiet=json)
+        unsent = [session for session in sessions if session.sent != "yes"]
+        for session in unsent:
+            say(f"lastword: {error_for(session)}")
+        if len(unsent) < len(sessions) and (output or not json):
+            emit("\n".join(session.id for session in sessions if session.sent == "yes"), output)
+        code = exit_code(unsent) if unsent else 0
+        return 3 if code == 6 and len(unsent) < len(sessions) else code
+
+    command.__name__, command.__doc__ = name, text
+    return command
+
+
+ask = _command(
+    "ask",
+    is_done,
+    """Send a prompt, wait, and print the whole final answer.
+
+    \b
+    Examples:
+      lastword ask "Why is the sky blue?"
+      git diff | lastword ask -m pro -f src/ -f '!*.lock' "Review this change."
+      lastword ask -v chatgpt:pro -v gemini -v claude "Which index suits this query?"
+    """,
+)
+send = _command(
+    "send",
+    is_sent,
+    """Send a prompt, and print the session's id once it is sent.
+
+    \b
+    Example:
+      id=$(lastword send --key review-42 -f src/ "Review this.") && lastword watch "$id"
+    """,
+)
+
+
+def _for_each(vendors: list[str], shared: Options) -> list[Options]:
+    if shared["model"] and vendors and all(":" in vendor for vendor in vendors):
+        raise UsageError("--vendor NAME:MODEL already names the model; drop --model")
+    if len(vendors) < 2:
+        return [shared | {"vendor": vendors[0] if vendors else None}]
+    if twice := next((vendor for vendor in vendors if vendors.count(vendor) > 1), None):
+        raise UsageError(f"--vendor {twice} is given twice; give it once")
+    if shared["follow_up"]:
+        raise UsageError("--continue asks in one conversation; drop --vendor")
+    key = shared["key"]
+    return [shared | {"vendor": vendor, "key": key and f"{key}/{vendor}"} for vendor in vendors]
+
+
+def _with_stdin(prompt: str | None, home: Home) -> str:
+    from ..schema.settings import load_settings
+
+    if sys.stdin is None or (sys.stdin.isatty() and prompt != "-"):
+        return prompt or ""
+    hint = threading.Timer(3, say, ["waiting for stdin to end; add </dev/null if nothing is piped in"])
+    hint.daemon = True
+    if not sys.stdin.isatty():
+        hint.start()
+    piped = sys.stdin.buffer.read(4 * load_settings(home).limits.prompt_chars + 8)
+    hint.cancel()
+    parts = (None if prompt == "-" else prompt, piped.decode("utf-8-sig", "surrogateescape"))
+    return "\n\n".join(part for part in parts if part)
+
+
+def _preview(plans: list["Plan"], json: bool) -> int:
+    from ..client.preview import describe, preview
+
+    if json:
+        print_json(_one_or_list([preview(plan) for plan in plans]))
+    else:
+        emit(plans[0].message.whole)
+        for line in describe(plans):
+            say(line)
+    return 0
+
+
+def _one_or_list(values: list[Any]) -> Any:
+    return values[0] if len(values) == 1 else values

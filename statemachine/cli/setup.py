@@ -1,0 +1,55 @@
+"""Commands for the set-up: login and doctor."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument
+
+from ..home import Home
+from ..text import one_line
+from .output import emit, print_json, say
+from .parameters import Json, Url, vendor_names
+
+
+def login(
+    vendor: Annotated[str, Argument(metavar="VENDOR", autocompletion=vendor_names)], url: Url = None
+) -> int:
+    """Sign in once, in an ordinary browser window on lastword's own profile.
+
+    \b
+    Examples:
+      lastword login chatgpt
+      lastword login openwebui --url http://localhost:8080
+    """
+    from ..health.login import sign_in
+
+    verdict = sign_in(Home.locate(), vendor.lower(), url, say)
+    say(verdict.detail if verdict.ok else f"lastword: {verdict.detail}; {verdict.fix}")
+    return verdict.exit_code
+
+
+def doctor(
+    vendor: Annotated[
+        str | None, Argument(help="Also open its site, to check it.", autocompletion=vendor_names)
+    ] = None,
+    url: Url = None,
+    json: Json = False,
+) -> int:
+    """Check the set-up, and name the fix. Sends nothing.
+
+    \b
+    Example:
+      lastword doctor chatgpt
+    """
+    from ..health.doctor import examine
+
+    checks = []
+    for check in examine(Home.locate(), vendor and vendor.lower(), url):
+        checks.append(check)
+        if not json:
+            emit(f"{'ok' if check.ok else 'FAIL':<5}{check.name:<9}{one_line(check.detail)}")
+            if check.fix:
+                emit(f"{'':<14}{one_line(check.fix)}")
+    if json:
+        print_json([{**asdict(check), "ok": check.ok} for check in checks])
+    return next((check.exit_code for check in checks if not check.ok), 0)

@@ -1,0 +1,113 @@
+"""`lastword demo`: the real runner, browser and vendor file, against the scripted practice site."""
+
+import os
+import tempfile
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .. import api, scratch
+from ..browser.launch import find_browser, own_endpoint
+from ..client.follow import Follower
+from ..home import BrowserChoice, Home
+from ..practice import PracticeSite
+from ..session import Event, Session
+from ..store import Store
+from .output import emit
+from .progress import follow
+
+
+class Case(NamedTuple):
+    prompt: str
+    story: str
+    steps: list[dict[str, Any]]
+    reason: str | None = None  # of the failure that is the right outcome
+
+
+_REOPENED = "reopened"
+_CLOSED_TAB = Case(
+    "A closed tab",
+    "The tab is closed in mid-answer. lastword reopens the conversation, and sends nothing again.",
+    [{"say": "This half came before the tab closed, "}, {"wait": _REOPENED}, {"say": "and this half after."}],
+)
+_CASES = (
+    Case(
+        "A plain answer",
+        "The site thinks, then writes.",
+        [{"think": 1}, {"say": "Blue light scatters **more** than red, so the sky is blue.", "over": 1.5}],
+    ),
+    Case(
+        "A preamble and a pause",
+        "The site says it will look into it, and drops its Stop button for 4 s. That is not the answer.",
+        [
+            {"commentary": "Let me look into that."},
+            *({"signs": {"stop": False}}, {"pause": 4}, {"signs": {"stop": None}}),
+            {"say": "The lock is taken twice, in `flush()`.", "over": 1},
+        ],
+    ),
+    Case(
+        "An error in mid-stream",
+        "The site fails after a few words. They are kept as partial text, and never given as the answer.",
+        [{"say": "The first thing to know is", "over": 1}, {"pause": 1}, {"error": True}],
+        "site-error",
+    ),
+    _CLOSED_TAB,
+)
+
+
+def run() -> int:
+    find_browser(BrowserChoice.from_environment())
+    emit("The chat site in this demo is scripted and runs on this machine. No real site or model is asked.")
+    emit("The runner, the headless browser and vendors/chatgpt.yaml are the real ones.\n\n")
+    with _scratch_home() as home, PracticeSite("chatgpt") as site, Store(home) as store:
+        for case in _CASES:
+            site.script(case.steps, when=case.prompt)
+        ids = [api.submit(case.prompt, vendor="chatgpt", url=site.url, timeout=90).id for case in _CASES]
+        victim, closed = ids[_CASES.index(_CLOSED_TAB)], False
+        follower = Follower(store, ids)
+
+        def meddle(events: list[Event]) -> None:
+            nonlocal closed
+            session = follower.sessions[victim]
+            if not closed and session.state == "streaming" and session.url:
+                closed = True
+                _close_tab(home, store.tabs(victim)[-1])
+            if any(event.session == victim and event.source == "reattach" for event in events):
+                site.release(_REOPENED)
+
+        follow(follower, meddle)
+        verdicts = [_tell(case, store.get(name), store, site) for case, name in zip(_CASES, ids, strict=True)]
+    emit(f"\n{sum(verdicts)} of {len(verdicts)} ended as the site's own record says they should.")
+    return 0 if all(verdicts) else 1
+
+
+@contextmanager
+def _scratch_home() -> Iterator[Home]:
+    with tempfile.TemporaryDirectory(prefix="lastword-demo-", ignore_cleanup_errors=True) as folder:
+        home = Home(Path(folder))
+        os.environ.pop("LASTWORD_CDP_URL", None)
+        os.environ.update(LASTWORD_HOME=folder, LASTWORD_HEADLESS="1")
+        scratch.prepare(home)
+        try:
+            yield home
+        finally:
+            scratch.shut_down(home)
+
+
+def _close_tab(home: Home, target: str) -> None:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    direct.open(f"{own_endpoint(home)}/json/close/{target}", timeout=10).close()
+
+
+def _tell(case: Case, session: Session, store: Store, site: PracticeSite) -> bool:
+    posted = [send.answer.strip() for send in site.sends if send.prompt == case.prompt]
+    right = len(posted) == 1 and session.reason == case.reason
+    right &= session.answer == (None if case.reason else "".join(posted))
+    path = " > ".join(state for state, _ in groupby(event.state for event in store.events(session.id)))
+    result = session.answer or f"{session.reason}: {session.detail}; partial text: {session.partial!r}"
+    emit(f"\n{'ok' if right else 'WRONG'}  {case.prompt}\n    {case.story}\n    {path}")
+    emit(f"    exit {session.exit_code}: {result}")
+    return right

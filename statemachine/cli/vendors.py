@@ -1,0 +1,171 @@
+"""`lastword vendors`: list, check and inspect."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from ..errors import UsageError
+from ..home import BrowserChoice, Home
+from ..store import Store
+from .output import emit, print_json, say
+from .parameters import Json, vendor_names
+
+_PAGE_BYTES = 50_000_000
+app = typer.Typer()
+
+
+@app.callback(invoke_without_command=True)
+def _vendors(context: typer.Context, json: Json = False) -> None:
+    """List vendor files, check them, or see what they match on a page.
+
+    \b
+    Example:
+      lastword vendors
+    """
+    if not context.invoked_subcommand:
+        list_(json)
+
+
+@app.command("list")
+def list_(json: Json = False) -> None:
+    """Each vendor, its layouts with the date of their evidence, and its files.
+
+    \b
+    Example:
+      lastword vendors list --json
+    """
+    from ..schema.catalog import vendor_files
+
+    home = Home.locate()
+    found = [_summary(home, name, [*map(str, files)]) for name, files in sorted(vendor_files(home).items())]
+    if json:
+        return print_json(found)
+    for each in found:
+        lines = [
+            f"{each['name']}  {'BROKEN: ' + each['error'] if each['error'] else each['url'] or '(--url)'}"
+        ]
+        for layout in each["layouts"]:
+            evidence = f"{layout['date']}, {layout['kind']}" if layout["date"] else "none given"
+            lines.append(f"  layout  {layout['name']} (evidence: {evidence})")
+        lines += [f"  models  {', '.join(each['models'])}"] * bool(each["models"])
+        emit("\n".join([*lines, *(f"  file    {file}" for file in each["files"])]))
+    return None
+
+
+@app.command()
+def check(
+    file: Annotated[
+        str | None, Argument(help="A file or a vendor's name. By default, all vendors and the settings.")
+    ] = None,
+    json: Json = False,
+) -> int:
+    """Validate the schema, the patterns and the selectors.
+
+    \b
+    Example:
+      lastword vendors check mychat.yaml
+    """
+    from ..schema.catalog import as_installed, check_files, vendor_files
+    from ..schema.settings import load_settings
+
+    home = Home.locate()
+    known = vendor_files(home)
+    chosen = known if file is None else {file: known[file] if file in known else as_installed(Path(file))}
+    results = [
+        {"name": name, "error": _complaint(check_files, sources)} for name, sources in sorted(chosen.items())
+    ]
+    if file is None and home.settings.exists():
+        results.append({"name": home.settings.name, "error": _complaint(load_settings, home)})
+    if json:
+        print_json([{**result, "ok": not result["error"]} for result in results])
+    for result in results:
+        if result["error"]:
+            say(f"lastword: {result['error']}")
+        elif not json:
+            emit(f"{result['name']}: ok")
+    return 2 if any(result["error"] for result in results) else 0
+
+
+@app.command()
+def inspect(
+    target: Annotated[str, Argument(metavar="TARGET", help="A saved HTML file, or a session's id.")],
+    vendor: Annotated[
+        str | None,
+        Option("--vendor", "-v", metavar="NAME", help="Or a vendor file.", autocompletion=vendor_names),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Run the real probe on a saved page or a session's tab, and show what each selector matched.
+
+    A saved page's scripts and network are off.
+
+    \b
+    Examples:
+      lastword vendors inspect saved.html --vendor chatgpt
+      lastword vendors inspect last
+    """
+    found = _inspect(Home.locate(), target, vendor)
+    if json:
+        return print_json(found)
+    matches, answer = found.pop("matches"), found.pop("answer")
+    shown = {name: ", ".join(value) if isinstance(value, list) else value for name, value in found.items()}
+    lines = [f"{name:<16} {'-' if value in (None, '') else value}" for name, value in shown.items()]
+    width = max((len(match["key"]) for match in matches), default=0)
+    lines += ["", f"matches  {'key':<{width}}  selector"]
+    lines += [f"{match['count']!s:>7}  {match['key']:<{width}}  {match['selector']}" for match in matches]
+    return emit("\n".join([*lines, *(("", "answer", answer) if answer else ())]))
+
+
+def _inspect(home: Home, target: str, name: str | None) -> dict[str, Any]:
+    import asyncio
+
+    from ..browser.inspection import inspect_file, inspect_session
+    from ..schema.catalog import as_installed, check_files, load_vendor
+
+    page, tabs = Path(target), []
+    if target.isalnum() and not page.is_file():
+        with Store(home) as store:
+            session = store.brief(target)
+            tabs, endpoint = store.tabs(session.id), store.job(session.id).browser.endpoint
+        name, page = name or session.vendor, home.saved_page(session.id)
+        if not tabs and not page.exists():
+            raise UsageError(f"{session.id} has no tab any more; save the page as HTML and inspect that file")
+    if name is None:
+        raise UsageError("a saved page needs its vendor; add --vendor NAME")
+    is_file = name.lower().endswith((".yaml", ".yml"))
+    vendor = check_files(as_installed(Path(name))) if is_file else load_vendor(home, name.lower())
+    if tabs and not page.exists():
+        return asyncio.run(inspect_session(vendor, home, endpoint, tabs[-1]))
+    try:
+        with page.open("rb") as file:
+            html = file.read(_PAGE_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {page}: {error.strerror}") from error
+    if len(html) > _PAGE_BYTES:
+        raise UsageError(f"{page} is over 50 MB; save the page as HTML only")
+    return asyncio.run(inspect_file(vendor, html, BrowserChoice.from_environment()))
+
+
+def _summary(home: Home, name: str, files: list[str]) -> dict[str, Any]:
+    from ..schema.catalog import load_vendor
+
+    summary: dict[str, Any] = {"name": name, "url": None, "layouts": [], "models": [], "files": files}
+    try:
+        vendor = load_vendor(home, name)
+    except UsageError as error:
+        return summary | {"error": str(error)}
+    layouts = [
+        {"name": key, "date": None, "kind": None, **dict(layout.evidence or {})}
+        for key, layout in vendor.layouts.items()
+    ]
+    return summary | {"url": vendor.url, "layouts": layouts, "models": list(vendor.models), "error": None}
+
+
+def _complaint(load: Any, source: object) -> str | None:
+    try:
+        load(source)
+    except UsageError as error:
+        return str(error)
+    return None

@@ -1,0 +1,102 @@
+"""Commands on sessions that exist: watch, poll, resume and stop."""
+
+import time
+from dataclasses import replace
+
+from .. import api
+from ..client.follow import Follower
+from ..client.options import seconds
+from ..home import Home
+from ..session import FINAL_STATES, Event
+from ..store import Store
+from .output import check_writable, print_json, report, say
+from .parameters import Id, Ids, Json, Output, Timeout, Wait
+from .progress import follow, way_back
+
+
+def watch(ids: Ids, wait: Wait = None, output: Output = None, json: Json = False) -> int:
+    """Wait for sessions, and print their answers.
+
+    With --json, stream one event a line; each session's last line also has the session's fields.
+
+    \b
+    Example:
+      lastword watch last --wait 5m
+    """
+    check_writable(output)
+    with Store(Home.locate()) as store:
+        follower = Follower(store, ids, wait)
+        stream = _EventStream(follower)
+        with way_back(follower.sessions):
+            follow(follower, stream.write if json else lambda _: None, live=not json)
+        results = follower.results()
+        for session in (each for each in results if json and not each.done):
+            last = stream.last.get(session.id) or Event(
+                seq=0, session=session.id, at=0, kind="note", state=""
+            )
+            note = replace(last, at=time.time(), kind="note", state=session.state, source=None, guards="")
+            print_json(replace(note, text="the wait ran out").to_json(session), indent=None)
+    return report(results, output, quiet=json)
+
+
+def poll(id: Id, output: Output = None, json: Json = False) -> int:
+    """Print the answer if it is complete, else the state, at once.
+
+    \b
+    Example:
+      lastword poll last || echo "not yet: exit $?"
+    """
+    check_writable(output)
+    session = api.get(id)
+    if json:
+        print_json(session.to_json())
+    return report([session], output, quiet=json)
+
+
+def resume(
+    id: Id, timeout: Timeout = None, wait: Wait = None, output: Output = None, json: Json = False
+) -> int:
+    """Reattach with a new deadline, and print the answer. Nothing is sent again.
+
+    \b
+    Example:
+      lastword resume last --timeout 30m
+    """
+    check_writable(output)
+    limit = None if wait is None else seconds(wait, allow_zero=True)
+    name = api.resume(id, timeout=timeout).id
+    with Store(Home.locate()) as store, way_back([name]):
+        follow(follower := Follower(store, [name], limit))
+        (session,) = follower.results()
+    if json:
+        print_json(session.to_json())
+    return report([session], output, quiet=json)
+
+
+def stop(id: Id, json: Json = False) -> None:
+    """Press the site's Stop, and cancel the session.
+
+    \b
+    Example:
+      lastword stop last
+    """
+    session = api.stop(id)
+    if json:
+        print_json(session.to_json())
+    ending = "cancelled" if session.state == "cancelled" else f"had already ended as {session.state}"
+    say(f"{session.id} {ending}; sent: {session.sent}")
+
+
+class _EventStream:
+    def __init__(self, follower: Follower) -> None:
+        self._follower = follower
+        self.last: dict[str, Event] = {}
+
+    def write(self, events: list[Event]) -> None:
+        """What is logged after an end, such as a failed notification, is left to `show`."""
+        shown = [event for event in events if event.kind == "transition" or event.state not in FINAL_STATES]
+        self.last |= {event.session: event for event in shown}
+        for event in shown:
+            ends = event is self.last[event.session] and event.state in FINAL_STATES
+            session = self._follower.store.get(event.session) if ends else None
+            print_json(event.to_json(session), indent=None)

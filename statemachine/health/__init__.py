@@ -1,0 +1,1 @@
+"""Getting a home ready for use: signing in, and checking the set-up."""

@@ -1,0 +1,142 @@
+"""Checks of the set-up, each with its fix. Nothing is sent."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from ..browser import launch
+from ..client.plan import browser_choice, site_address
+from ..client.runner import is_running
+from ..errors import LastwordError, UsageError
+from ..home import Home
+from ..schema.catalog import load_vendor, vendor_files, vendor_for
+from ..schema.settings import load_settings
+from ..store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    detail: str
+    fix: str | None = None
+    exit_code: int = 0
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+
+def examine(home: Home, vendor: str | None, url: str | None) -> Iterator[Check]:
+    parts = {"store": _store, "settings": _settings, "vendors": _vendors, "browser": _browser}
+    parts |= {"profile": _profile, "runner": _runner}
+    passed = set()
+    for name, look in parts.items():
+        yield (check := _attempt(name, look, home))
+        passed |= {name} if check.ok else set()
+    if vendor is None and url is None:
+        yield Check("site", "not checked", "run `lastword doctor VENDOR` to check its sign-in and layout")
+    elif passed >= {"store", "settings", "browser", "profile"}:
+        yield from examine_site(home, vendor or vendor_for(home, url) or load_settings(home).vendor, url)
+
+
+def examine_site(home: Home, name: str, url: str | None) -> Iterator[Check]:
+    from ..browser.inspection import inspect_site
+
+    was_running = launch.own_process(home)
+    try:
+        settings, vendor = load_settings(home), load_vendor(home, name)
+        address = site_address(name, vendor, settings, url)
+        seen = asyncio.run(inspect_site(vendor, address, home, browser_choice(), settings))
+    except LastwordError as error:
+        yield _failed("site", error)
+        return
+    finally:
+        if not was_running and not is_running(home):  # Only a runner would close it later.
+            launch.close_own(home)
+    login = f"run `lastword login {name}{f' --url {url}' if url else ''}`"
+    if seen["phase"] in ("signed-out", "challenge"):
+        wants = "a sign-in" if seen["phase"] == "signed-out" else f"a person ({seen['reason']})"
+        yield Check("sign-in", f"{address} wants {wants}", login, 5)
+    elif seen["reason"] == "rate-limited":
+        yield Check("site", f"{address} shows a rate limit", "wait, then try again", 6)
+    elif seen["layout"] and seen["composer"]:
+        yield Check("layout", f"{address} is {name}'s layout {seen['layout']}")
+        yield Check("sign-in", f"{name} is ready: its composer is there, and nothing asks for a sign-in")
+    else:
+        problem = f"has no composer in layout {seen['layout']}" if seen["layout"] else "matches no layout"
+        fix = f"save the page, run `lastword vendors inspect FILE -v {name}` and mend the vendor file"
+        yield Check("layout", f"{address} {problem}", fix, 6)
+
+
+def _attempt(name: str, look: Callable[[Home], str], home: Home) -> Check:
+    try:
+        return Check(name, look(home))
+    except LastwordError as error:
+        return _failed(name, error)
+
+
+def _failed(name: str, error: LastwordError) -> Check:
+    """Our errors read "cause; fix"."""
+    detail, _, fix = str(error).rpartition("; ")
+    return Check(name, detail or fix, fix if detail else None, error.exit_code)
+
+
+def _store(home: Home) -> str:
+    with Store(home) as store:
+        if (verdict := store.run("PRAGMA quick_check(1)")[0][0]) != "ok":
+            raise LastwordError(f"{home.store} is corrupt ({verdict}); restore it, or move it away")
+    return str(home.store)
+
+
+def _settings(home: Home) -> str:
+    load_settings(home)
+    return str(home.settings) if home.settings.exists() else f"the defaults ({home.settings} overrides them)"
+
+
+def _vendors(home: Home) -> str:
+    names = sorted(vendor_files(home))
+    for name in names:
+        load_vendor(home, name)
+    return ", ".join(names)
+
+
+def _browser(home: Home) -> str:
+    choice = browser_choice()
+    if choice.endpoint:
+        shown = choice.endpoint.partition("?")[0]  # A query may hold a token.
+        if choice.endpoint.startswith("ws"):
+            return f"{shown} (tried only with a vendor)"
+        if about := launch.describe(choice.endpoint):
+            return f"{about.get('Browser')} at {shown}"
+        raise launch.NoBrowser(
+            f"nothing answers at {shown}; start a browser there with --remote-debugging-port and its own"
+            " --user-data-dir (from WSL, Windows' loopback needs mirrored networking), or unset"
+            " LASTWORD_CDP_URL"
+        )
+    program = launch.find_browser(choice)
+    if not choice.headless:
+        launch.require_display(choice)
+    return f"{program}{', headless' * choice.headless}{', running' * bool(launch.own_endpoint(home))}"
+
+
+def _profile(home: Home) -> str:
+    if browser_choice().endpoint:
+        return "the attached browser's own"
+    if not home.profile.exists():
+        return "none yet; `lastword login VENDOR` makes it"
+    if not (home.profile.is_dir() and os.access(home.profile, os.W_OK)):
+        raise UsageError(f"{home.profile} is not a writable folder; correct that, or move it away")
+    return str(home.profile)
+
+
+def _runner(home: Home) -> str:
+    with Store(home) as store:
+        waiting = len(store.untidy())
+    if is_running(home):
+        return f"running, with {waiting} session(s)"
+    return (
+        f"stopped; `lastword status` restarts it for {waiting} session(s)"
+        if waiting
+        else "starts when needed"
+    )
