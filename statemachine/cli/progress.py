@@ -25,6 +25,7 @@ def follow(
                 refresh()
                 time.sleep(TICK)
                 on_events(follower.poll())
+            refresh()
 
 
 @contextmanager

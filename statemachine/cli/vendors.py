@@ -118,6 +118,19 @@ def inspect(
     return emit("\n".join([*lines, *(("", "answer", answer) if answer else ())]))
 
 
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of vendor files, for an editor.
+
+    \b
+    Example:
+      lastword vendors schema > vendor.schema.json
+    """
+    from ..schema.catalog import json_schema
+
+    print_json(json_schema())
+
+
 def _inspect(home: Home, target: str, name: str | None) -> dict[str, Any]:
     import asyncio
 

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+# The system's browser if there is one, or the one that `make` fetched.
+RUN := $(BIN)/python tools/with_browser.py
+
+.PHONY: demo test test-apps chaos bench lint wheel generated
+
+demo: $(READY)
+	@$(RUN) -m lastword demo
+
+test: $(READY)
+	$(RUN) -m pytest -q -n 2 --dist loadfile $(ARGS)
+
+test-apps: $(READY)
+	$(RUN) -m pytest -q -m apps tests/apps $(ARGS)
+
+chaos: $(READY)
+	$(RUN) tests/chaos.py $(ARGS)
+
+bench: $(READY)
+	$(RUN) -m benchmarks $(ARGS)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict statemachine
+	$(BIN)/lint-imports
+
+# Installs a built wheel outside the checkout, and runs the demo from it.
+wheel: $(READY)
+	$(RUN) tools/check_wheel.py
+
+# Rewrites the files that are made from the chart and the schema.
+generated: $(READY)
+	$(BIN)/python -m lastword.views.generate diagrams
+	$(BIN)/lastword vendors schema > vendors/vendor.schema.json
+
+$(READY): requirements.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "needs Python 3.11: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q --disable-pip-version-check -r requirements.lock
+	$(BIN)/python -m pip install -q --disable-pip-version-check --no-deps -e .
+	$(BIN)/python -m compileall -q statemachine
+	@touch $@
