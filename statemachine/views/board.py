@@ -34,7 +34,7 @@ class Board:
     @property
     def notice(self) -> str:
         if self._to_stop:
-            return f"Stop {self._to_stop}? It cannot be resumed.  y yes  any other key no"
+            return f"Stop {self._to_stop}? It cannot be resumed. Press y to stop it."
         text, expires = self._notice
         return text if time.monotonic() < expires else ""
 
@@ -58,6 +58,7 @@ class Board:
 
     def press(self, key: str) -> None:
         to_stop, self._to_stop = self._to_stop, None
+        self._say("")
         if key == "quit":
             self.closed = True
         elif to_stop:

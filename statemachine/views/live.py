@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rich.console import Console
+from rich.control import Control
 from rich.live import Live
 from rich.text import Text
 
@@ -20,8 +21,13 @@ _FRAME_SECONDS = 0.1
 
 def browse(store: Store) -> None:
     """Takes over the terminal until the user quits."""
-    from .board import Board  # It loads the chart, which a waiting command does not need.
-    from .screen import screen
+    with suppress(KeyboardInterrupt):
+        _browse(store)
+
+
+def _browse(store: Store) -> None:
+    from .board import Board
+    from .screen import screen  # It loads the chart, which a waiting command does not need.
 
     console, board = Console(highlight=False), Board(store)
     while not board.closed:
@@ -33,7 +39,9 @@ def browse(store: Store) -> None:
                 frame = block(screen(board, size.width, size.height, time.time()), console)
                 if (frame, size) != shown:
                     shown = frame, size
-                    display.update(frame)
+                    with console:  # One write, over the last frame, so that nothing flickers.
+                        console.control(Control.home())
+                        display.update(frame)
                 for key in (pressed := keys(_FRAME_SECONDS)):
                     board.press(key)
         if not board.closed:

@@ -40,8 +40,10 @@ def _rows(board: Board, width: int, room: int, now: float) -> list[Text]:
     board.page = room - 2
     first = max(0, min(index - board.page // 2, len(sessions) - board.page))
     headings, *rows = table(sessions[first : first + board.page], now, width - 1)
-    counts = Counter(each.state if each.done or each.state == "blocked" else "running" for each in sessions)
-    title = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
+    counts = Counter(
+        "ended" if each.done else each.state if each.state == "blocked" else "running" for each in sessions
+    )
+    title = ", ".join(f"{counts[kind]} {kind}" for kind in ("running", "blocked", "ended") if counts[kind])
     shown = f"{first + 1}-{first + len(rows)} of {len(sessions)}" if len(rows) < len(sessions) else ""
     lines = [_rule(f"lastword: {title}", width, shown), Text.assemble(" ", headings)]
     for number, row in enumerate(rows, first):
@@ -59,7 +61,7 @@ def _detail(session: Session, timeline: list[Event], width: int, room: int) -> l
     room -= len(lines) + 1
     if room < 1:
         return lines
-    left = min(width // 2, 72)
+    left = width // 2
     right = width - left - 3
     label, text = _text_of(session)
     tail = list(wrap(text.rstrip()[-room * right :], right))[-room:]
@@ -104,8 +106,10 @@ def _event(event: Event, session: Session, width: int) -> Text:
     minutes, seconds = divmod(round(max(0, event.at - session.created_at), 1), 60)
     name = "note" if event.kind == "note" else event.state
     line = Text.assemble((f"{minutes:2.0f}:{seconds:04.1f} ", "dim"), (f"{name:<9} ", state_style(name)))
-    line.append(fit(event.text, max(0, width - len(line))))
-    line.truncate(width)
+    line.append(fit(event.text, max(0, width - len(line))).rstrip())
+    if event.guards and width - line.cell_len > 16:
+        line.append(f"  {fit(event.guards, width - line.cell_len - 2)}", "dim")
+    line.truncate(width, pad=True)
     return line
 
 

@@ -1,0 +1,126 @@
+"""The chart as boxes and arrows, before any drawing language."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal
+
+from ..core.chart import Chart, Row
+from ..durations import format_duration
+from ..session import Event
+
+CORE = ("sent", "polling", "streaming", "stable", "complete", "reattach", "timeout-failed")
+_MANY = 3  # A row with this many sources gets one arrow, from a box that lists them.
+_LINE = 28
+
+
+@dataclass(slots=True)
+class Node:
+    id: str
+    kind: Literal["state", "final", "sources"]
+    title: str
+    lines: list[str] = field(default_factory=list)
+    lit: bool = False
+
+
+@dataclass(slots=True)
+class Edge:
+    source: str
+    dest: str
+    lines: list[str] = field(default_factory=list)
+    main: bool = False  # a step on the straight way to an answer
+    back: bool = False  # drawn upwards, so that the overview reads from its first state down
+    lit: bool = False
+
+
+@dataclass(slots=True)
+class Graph:
+    initial: str
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+def graph(chart: Chart, *, overview: bool, path: Sequence[Event]) -> Graph:
+    names = [state.name for state in chart.states if not overview or state.name in CORE]
+    nodes = {name: Node(_id(name), "final" if name in chart.finals else "state", name) for name in names}
+    way = list(pairwise(names[: names.index("complete") + 1]))
+    edges: dict[tuple[str, str], Edge] = {}
+    for number, row in enumerate(chart.rows, 1):
+        sources = [name for name in row.source if name in names]
+        lines = _wrapped(_terms(row, None if overview else number))
+        if row.dest is None:
+            for name in () if overview else sources:
+                nodes[name].lines += lines
+        elif row.dest in names:
+            moves = [event for event in path if event.source in sources and _row_of(event, chart) is row]
+            starts = {name: [move for move in moves if move.source == name] for name in sources}
+            if len(sources) >= _MANY:
+                box = "_".join(["any", *sources, "to", row.dest])
+                listed = _wrapped([f"{name}," for name in sources[:-1]] + sources[-1:])
+                nodes.setdefault(box, Node(_id(box), "sources", "any of", listed)).lit |= bool(moves)
+                starts = {box: moves}
+            for start, taken in starts.items():
+                back = overview and (row.dest == names[0] or start in chart.finals)
+                new = Edge(nodes[start].id, nodes[row.dest].id, main=(start, row.dest) in way, back=back)
+                edge = edges.setdefault((start, row.dest), new)
+                edge.lines += [f"or {lines[0]}", *lines[1:]] if overview and edge.lines else lines
+                if taken:
+                    edge.lit = True
+                    edge.lines += _wrapped(_taken(taken, path[0].at, name_sources=start not in names))
+    for name, stays in _stays(chart, path).items():
+        if name in nodes:
+            nodes[name].lit = True
+            nodes[name].lines += [f"{len(stays)}× for {_span(sum(stays))}"] if any(stays) else []
+    return Graph(
+        _id(chart.initial if chart.initial in names else names[0]), [*nodes.values()], [*edges.values()]
+    )
+
+
+def _id(name: str) -> str:
+    return name.replace("-", "_")
+
+
+def _terms(row: Row, number: int | None) -> list[str]:
+    first, *rest = (row.label or "always").split(" & ")
+    action = [f"/ {row.do}"] if row.do else []
+    return [f"({number}) {first}" if number else first, *(f"& {term}" for term in rest), *action]
+
+
+def _wrapped(terms: Sequence[str]) -> list[str]:
+    lines: list[str] = []
+    for term in terms:
+        if lines and len(lines[-1]) + 1 + len(term) <= _LINE:
+            lines[-1] += f" {term}"
+        else:
+            lines.append(term)
+    return lines
+
+
+def _row_of(move: Event, chart: Chart) -> Row | None:
+    """The row that made this move. Under an older chart it may have had other guards."""
+    rows = [row for row in chart.rows if move.source in row.source and row.dest == move.state]
+    return next((row for row in rows if row.label == move.guards), rows[0] if rows else None)
+
+
+def _taken(moves: Sequence[Event], start: float, *, name_sources: bool) -> list[str]:
+    first = "at" if len(moves) == 1 else "first at"
+    sources = dict.fromkeys(f"from {move.source}" for move in moves if name_sources)
+    return [f"taken {len(moves)}×, {first} {_span(moves[0].at - start)}", *sources]
+
+
+def _stays(chart: Chart, path: Sequence[Event]) -> dict[str, list[float]]:
+    """The length of each visit to each state."""
+    stays: dict[str, list[float]] = defaultdict(list)
+    if path:
+        moves = [event for event in path if event.kind == "transition"]
+        state, since = (moves[0].source if moves else path[0].state) or chart.initial, path[0].at
+        for move in moves:
+            stays[state].append(0 if state in chart.finals else move.at - since)
+            state, since = move.state, move.at
+        stays[state].append(0 if state in chart.finals else path[-1].at - since)
+    return stays
+
+
+def _span(seconds: float) -> str:
+    return f"{max(0, seconds):.1f}s" if seconds < 60 else format_duration(seconds)
