@@ -68,9 +68,7 @@ class Composer:
     async def send(self) -> None:
         """Tries again only when the page's gate withheld the click, so that the site never saw it."""
         for _ in range(_REWRITES):
-            await self.tab.call("closeGate")
-            clicked = await click(self.tab, selecting(self.layout.composer.send), 0.5)
-            if await self.tab.call("openGate") != "withheld" and clicked:
+            if await self._submit():
                 return
             await self.write()
         raise StepFailed("send-unavailable", "it keeps moving")
@@ -79,6 +77,13 @@ class Composer:
         """Sites keep drafts, and ours must not go out with someone's next message."""
         await self._clear()
         await self._remove_chips(keep=0)
+
+    async def _submit(self) -> bool:
+        if self.layout.composer.window_message:
+            return bool(await self.tab.call("post", self.draft.prompt))
+        await self.tab.call("closeGate")
+        clicked = await click(self.tab, selecting(self.layout.composer.send), 0.5)
+        return await self.tab.call("openGate") != "withheld" and clicked
 
     async def _state(self) -> dict[str, Any]:
         return dict(await self.tab.call("draft"))
@@ -90,6 +95,8 @@ class Composer:
         return await until(holds, seconds)
 
     async def _uncovered(self) -> bool:
+        if self.layout.composer.window_message:
+            return True
         buttons = await self.tab.call("list", self.layout.composer.send)
         return bool(buttons and await self.tab.call("aim", buttons[0]["index"]))
 
@@ -169,11 +176,15 @@ class Composer:
 
     async def _insert(self) -> str:
         prompt, chips, composer = self.draft.prompt, len(self.draft.files), self.layout.composer
+        if composer.window_message:
+            await self.tab.call("expect", "", chips)
+            await self._clear()
+            return prompt
         await self.tab.call("expect", prompt, chips)
         attaches = False
         # The first way is tried again at the end: a draft restored meanwhile would have spoilt it.
         for way in (*composer.insert, *composer.insert[:1]):
-            if await self._put(prompt, way, composer.paste_chars, chips) and await self._becomes("exact"):
+            if await self._put(prompt, way, composer.piece_chars, chips) and await self._becomes("exact"):
                 return prompt
             attaches = attaches or (await self._state())["chips"] > chips
             await self._remove_chips(keep=chips)

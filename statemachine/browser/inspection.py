@@ -22,7 +22,7 @@ from .tab import Tab, Unreadable, bounded
 _SAVED = "http://saved-page.invalid/"
 _INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'"  # No scripts, refresh or requests.
 _NOT_SELECTORS = {"evidence", "extends", "text", "url", "attribute", "provisional", "order", "insert"}
-_NOT_SELECTORS |= {"unlabelled", "label", "value"}
+_NOT_SELECTORS |= {"unlabelled", "label", "value", "window_message"}
 
 
 async def inspect_file(vendor: Vendor, html: bytes, choice: BrowserChoice) -> dict[str, Any]:

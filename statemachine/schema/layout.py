@@ -56,8 +56,11 @@ class Composer(Model):
     insert: Several[Literal["paste", "html", "type"]] = ("paste", "html", "type")
     """Ways to write, tried in order until the prompt reads back exactly: a paste event with plain
     text, one with HTML too, or text input."""
-    paste_chars: PositiveInt = 4000
+    piece_chars: PositiveInt = 4000
     """The size of each piece, below the length at which the site makes an attachment of it."""
+    window_message: dict[str, str] | None = None
+    """Posted to the page in place of writing and pressing Send, for an app that takes prompts this way
+    and whose editor would alter them. The value `{prompt}` stands for the prompt."""
     click_first: Matches = ()
     """Clicked whenever visible before writing, such as a welcome dialog's close button."""
 

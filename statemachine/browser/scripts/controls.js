@@ -62,7 +62,8 @@ api.draft = () => {
   const chips = controls(uploads?.chip).length;
   const busy = controls(uploads?.busy).length > 0;
   const exact = Boolean(box && expected) && text === comparable(expected.text) && chips === expected.chips;
-  return { empty: !text, chips, busy, exact, sendable: controls(composer.send).some((button) => !disabled(button)) };
+  const sendable = Boolean(composer.window_message) || controls(composer.send).some((button) => !disabled(button));
+  return { empty: !text, chips, busy, exact, sendable };
 };
 
 api.difference = () => {
@@ -91,6 +92,14 @@ api.paste = (text, asHtml) => {
   const lines = entities(text).replaceAll("\n", "<br>");
   if (asHtml) clipboardData.setData("text/html", `<p data-pm-slice="1 1 []" style="white-space: pre-wrap">${lines}</p>`);
   return !editor().dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+};
+
+/** Sends by the app's own window message. False, with nothing posted, if the composer has changed. */
+api.post = (prompt) => {
+  if (!api.draft().exact) return false;
+  const fields = Object.entries(view.layout.composer.window_message);
+  postMessage(Object.fromEntries(fields.map(([key, value]) => [key, value === "{prompt}" ? prompt : value])), location.origin);
+  return true;
 };
 
 // The last check, made in the page as the button goes down: a click that would miss Send, or send

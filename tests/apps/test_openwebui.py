@@ -1,0 +1,133 @@
+"""The real Open WebUI, in front of a scripted backend that records what reaches it."""
+
+import json
+
+import pytest
+from apps.backend import DEFAULT_ANSWER, Cut, Error, HttpError, Pause, Reason, Wait
+from apps.openwebui import running
+from apps.tabs import close_tab, kill_browser
+from golden import RICH
+from harness import cli, eventually, path_of, reaches
+
+import lastword
+
+pytestmark = [pytest.mark.apps, pytest.mark.usefixtures("home")]
+
+AWKWARD = (
+    "# Not a heading\n\n\n- **bold** _under_ `tick` <b>tag</b> &amp; (c) -- 'quotes' {{CURRENT_DATE}}\n"
+    " one space\n\tone tab\n```python\n    x = 1  \n```\nhttps://example.com 🙂 漢字 \\( end"
+)
+
+
+@pytest.fixture
+def ask(openwebui):
+    return lambda *args, **options: cli("ask", "-v", "openwebui", "--url", openwebui, *args, **options)
+
+
+@pytest.fixture
+def halfway(openwebui, backend):
+    """A session whose first half is on the page. The rest waits for the gate "go"."""
+    backend.script(["First half.", Wait("go"), " Second half."])
+    name = lastword.send("Answer in two halves.", vendor="openwebui", url=openwebui).id
+    reaches(name, "streaming")
+    return eventually(lambda: (session := lastword.get(name)).url and session, "the chat's address")
+
+
+def test_prints_the_whole_answer_and_sends_once(ask, backend):
+    done = ask("hello")
+    assert (done.returncode, done.stdout) == (0, DEFAULT_ANSWER + "\n")
+    assert [request.prompt for request in backend.requests] == ["hello"]
+
+
+def test_waits_through_a_pause_longer_than_the_window(ask, backend):
+    backend.script(["First half.", Pause(5), " Second half."])
+    assert ask("hello").stdout == "First half. Second half.\n"
+
+
+@pytest.mark.parametrize("steps", [["Half an", Error()], ["Half an", Cut()], [HttpError()]], ids=str)
+def test_a_backend_failure_exits_3_with_no_answer(ask, backend, steps):
+    backend.script(steps)
+    done = ask("hello")
+    assert (done.returncode, done.stdout) == (3, "")
+    assert lastword.get("last").reason == "site-error"
+
+
+@pytest.mark.parametrize("mishap", ["tab closed", "browser killed"])
+def test_the_answer_outlives_the_tab_and_the_browser(home, backend, halfway, mishap):
+    close_tab(home, halfway.url) if mishap == "tab closed" else kill_browser(home)
+    eventually(lambda: "reattach" in path_of(halfway.id), "the loss")
+    backend.release("go")
+    done = cli("watch", halfway.id)
+    assert (done.returncode, done.stdout) == (0, "First half. Second half.\n")
+    assert len(backend.requests) == 1
+
+
+def test_stop_keeps_the_text_as_partial(halfway):
+    stopped = lastword.stop(halfway.id)
+    assert (stopped.state, stopped.answer) == ("cancelled", None)
+    assert eventually(lambda: lastword.get(halfway.id).partial) == "First half."
+
+
+def test_a_400_line_code_block_comes_back_whole(ask, backend):
+    code = "".join(f"value_{number} = {number}\n" for number in range(400))
+    backend.script([answer := f"Before.\n\n```python\n{code}```\n\nAfter."])
+    session = json.loads(ask("--json", "hello").stdout)
+    assert (session["answer"], session["method"]) == (answer, "dom+copy")
+
+
+def test_long_code_is_read_by_scrolling_without_a_copy_button(ask, backend, home):
+    override = "layouts: {current: {markdown: {code: {copy_button: null}}}}"
+    (home.vendors / "openwebui.yaml").write_text(override)
+    code = "".join(f"value_{number} = {number}\n\npass\npass\n" for number in range(100))
+    backend.script([answer := f"Before.\n\n```python\n{code}```\n\nAfter."])
+    session = json.loads(ask("--json", "hello").stdout)
+    assert (session["answer"], session["method"]) == (answer, "dom+scroll")
+
+
+def test_markdown_is_exact_and_reasoning_stays_out(ask, backend):
+    backend.script([Reason("Let me think."), RICH])
+    assert ask("hello").stdout == RICH + "\n"
+
+
+def test_the_backend_gets_the_chosen_model(ask, backend):
+    session = json.loads(ask("--json", "-m", "scripted-large", "hello").stdout)
+    assert [request.model for request in backend.requests] == ["scripted-large"]
+    assert (session["state"], session["selected_model"]) == ("complete", "scripted-large")
+
+
+def test_an_unknown_model_sends_nothing_and_lists_the_choices(ask, backend):
+    done = ask("-m", "scripted", "hello")
+    assert (done.returncode, backend.requests) == (6, [])
+    assert "scripted-large-pro" in done.stderr
+
+
+def test_the_backend_gets_inline_and_uploaded_files(ask, backend, tmp_path):
+    (tmp_path / "small.go").write_text(small := "func main() {\n\treturn\n}\n")
+    assert ask("-f", "small.go", "Read this.", cwd=tmp_path).returncode == 0
+    assert small in backend.requests[-1].prompt
+
+    (tmp_path / "large.txt").write_text(large := "".join(f"Line {number}.\n" for number in range(5000)))
+    assert ask("-f", "large.txt", "Read this.", cwd=tmp_path).returncode == 0
+    assert json.dumps(large)[1:-1] in json.dumps(backend.requests[-1].messages)
+
+
+@pytest.mark.parametrize("length", [0, 200_000])
+def test_the_prompt_arrives_intact(ask, backend, length):
+    filler = "".join(f"Line {number} of a long question.\n" for number in range(8000))
+    prompt = filler[:length] + AWKWARD
+    assert ask(stdin=prompt).returncode == 0
+    assert [request.prompt for request in backend.requests] == [prompt]
+
+
+def test_a_follow_up_carries_its_history_and_gets_its_own_answer(ask, backend):
+    backend.script(["One."])
+    first = json.loads(ask("--json", "Continue").stdout)
+    backend.script(["Two."])
+    assert cli("ask", "--continue", first["id"], "Continue").stdout == "Two.\n"
+    assert [message["content"] for message in backend.requests[-1].messages] == ["Continue", "One.", "Continue"]
+
+
+def test_signed_out_exits_5_with_nothing_sent(backend, tmp_path):
+    with running(backend.url, tmp_path, WEBUI_AUTH="True") as url:
+        done = cli("ask", "-v", "openwebui", "--url", url, "hello")
+    assert (done.returncode, backend.requests) == (5, [])

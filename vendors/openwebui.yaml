@@ -1,0 +1,59 @@
+# yaml-language-server: $schema=vendor.schema.json
+# Run against Open WebUI 0.12.4. The address comes from --url, or from vendors.openwebui.url in the settings.
+version: 1
+title: Open WebUI
+conversation: '/c/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/?(?:[?#]|$)'
+provisional: '[?&]temporary-chat=true'
+continues: true
+pace: {gap: 0}
+
+loading: '#splash-screen, #auth-page'
+walls:
+  signed-out: '#auth-page form'  # With sign-in switched off, the page passes by without its form.
+notices: '[data-sonner-toast][data-type="error"]'
+
+layouts:
+  current:
+    evidence: {date: 2026-12-26, kind: run}
+    detect: '#chat-input, .message-listitem'
+    composer:
+      editor: '#chat-input'
+      send: '#send-message-button'
+      stop: '#message-input-container button:is([aria-label="Stop"], :has(path[d^="M2.25 12c0-5.385"][d*="zm6-2.438"]))'
+      # The editor is converted to Markdown on sending, which loses tabs and pads blank lines.
+      window_message: {type: 'input:prompt:submit', text: '{prompt}'}
+      click_first: '[role="dialog"] button[aria-label="Close"]'
+    uploads:
+      input: 'input[type="file"][multiple]:not(#camera-input)'
+      chip: '#message-input-container > .flex-wrap > .group'
+      busy: '#message-input-container > .flex-wrap [class^="spinner"]'
+      remove: '#message-input-container > .flex-wrap > .group > .absolute button'
+    turns:
+      row: '.message-listitem'
+      user: '.user-message'
+      prompt: '.chat-user .rounded-3xl'
+      id: {selector: '[id^="message-"]', attribute: id}
+    answer:
+      block: '#response-content-container > div > :is(.markdown-prose, .whitespace-pre-wrap)'
+      drop: '.markdown-prose div:has(> button[aria-expanded])'  # Reasoning and tool calls.
+    signs:
+      cursor: '.animate-cursor-pulse'
+    finished: '.regenerate-response-button, [id^="speak-button-"], .copy-response-button'
+    errors:
+      # The notice has no role, and the action bar shows beside it.
+      site-error: '#response-content-container > .rounded-2xl.items-start'
+    flaws:
+      two-candidates: '[id^="responses-container-"] > :nth-child(2)'
+    markdown:
+      code:
+        block: 'div[dir="ltr"]:has(> [class*="language-"]), pre'
+        body: '.cm-content, code'
+        line: '.cm-line'
+        gap: '.cm-gap'
+        copy_button: '.copy-code-button'
+    picker:
+      model:
+        open: '#model-selector-model-button'
+        options: '[role="option"]'
+        value: data-value
+        shown: '#model-selector-model-button'
