@@ -28,7 +28,8 @@ class Session:
     url: str | None = None
     chars: int = 0
     stable_ms: int | None = None
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()  # codes about the answer
+    notices: tuple[str, ...] = ()  # sentences about the question
     method: str | None = None  # how the Markdown was obtained
     files: tuple[str, ...] = ()  # paths of generated images and files
     model: str | None = None  # as asked for

@@ -99,6 +99,7 @@ def _add(store: Store, plan: "Plan") -> str:
         created_at=now,
         deadline=now + plan.job.timeout,
         holding="waiting for the runner",
+        notices=tuple(plan.notices),
         model=plan.model,
         effort=plan.effort,
         key=plan.key,

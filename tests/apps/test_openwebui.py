@@ -2,10 +2,10 @@
 
 import json
 
+import faults
 import pytest
 from apps.backend import DEFAULT_ANSWER, Cut, Error, HttpError, Pause, Reason, Wait
 from apps.openwebui import running
-from apps.tabs import close_tab, kill_browser
 from golden import RICH
 from harness import cli, eventually, path_of, reaches
 
@@ -54,7 +54,11 @@ def test_a_backend_failure_exits_3_with_no_answer(ask, backend, steps):
 
 @pytest.mark.parametrize("mishap", ["tab closed", "browser killed"])
 def test_the_answer_outlives_the_tab_and_the_browser(home, backend, halfway, mishap):
-    close_tab(home, halfway.url) if mishap == "tab closed" else kill_browser(home)
+    if mishap == "tab closed":
+        with faults.own_browser(home) as browser:
+            browser.close(faults.tab_of(home, halfway.id))
+    else:
+        faults.kill_browser(home)
     eventually(lambda: "reattach" in path_of(halfway.id), "the loss")
     backend.release("go")
     done = cli("watch", halfway.id)
