@@ -1,5 +1,6 @@
 """What tests share: a scratch home with its own runner and browser, and waiting without sleeps."""
 
+import asyncio
 import os
 import subprocess
 import sys
@@ -10,8 +11,10 @@ import pytest
 
 import lastword
 from lastword import scratch
-from lastword.home import Home
+from lastword.browser.inspection import inspect_file
+from lastword.home import BrowserChoice, Home
 from lastword.practice import SKINS
+from lastword.schema.catalog import load_vendor
 
 PATIENCE = 60  # An upper bound only: a passing test never waits for it.
 # Each practice skin, and the vendor file that reads it.
@@ -50,6 +53,11 @@ def cli(*args, stdin=b"", **options):
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def inspected(home, vendor, html):
+    """What `vendors inspect` finds on a page."""
+    return asyncio.run(inspect_file(load_vendor(home, vendor), html.encode(), BrowserChoice.from_environment()))
 
 
 @contextmanager
