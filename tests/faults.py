@@ -43,7 +43,8 @@ class Remote:
             raise Missed("no browser")
         self._numbers, self._patience = itertools.count(1), patience
         with _may_miss():
-            self._socket = connect(about["webSocketDebuggerUrl"], proxy=None, max_size=None, close_timeout=1)
+            opening = connect(about["webSocketDebuggerUrl"], proxy=None, max_size=None, close_timeout=1)
+            self._socket = opening.__enter__()
 
     def __enter__(self):
         return self

@@ -16,7 +16,9 @@ from lastword.home import BrowserChoice, Home
 from lastword.practice import SKINS
 from lastword.schema.catalog import load_vendor
 
-PATIENCE = 60  # An upper bound only: a passing test never waits for it.
+PATIENCE = float(
+    os.environ.get("LASTWORD_TEST_PATIENCE", 60)
+)  # An upper bound only: a passing test never waits for it.
 # Each practice skin, and the vendor file that reads it.
 HOSTED = {skin: skin.removesuffix("-classic") for skin in SKINS}
 
@@ -57,7 +59,9 @@ def cli(*args, stdin=b"", **options):
 
 def inspected(home, vendor, html):
     """What `vendors inspect` finds on a page."""
-    return asyncio.run(inspect_file(load_vendor(home, vendor), html.encode(), BrowserChoice.from_environment()))
+    return asyncio.run(
+        inspect_file(load_vendor(home, vendor), html.encode(), BrowserChoice.from_environment())
+    )
 
 
 @contextmanager

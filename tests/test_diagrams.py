@@ -109,7 +109,7 @@ def wavering(own_home):
 def test_a_session_lights_its_path_with_counts_and_times(wavering):
     drawn = graph(CHART, overview=False, path=wavering)
     nodes = {node.id: node.lines for node in drawn.nodes if node.lit}
-    edges = {(edge.source, edge.dest): edge.lines[-1] for edge in drawn.edges if edge.lit}
+    edges = {(edge.source, edge.dest): line for edge in drawn.edges for line in edge.lines if "taken" in line}
     assert list(nodes) == ["queued", "sending", "sent", "polling", "streaming", "stable", "complete"]
     assert nodes["streaming"][-1] == "2× for 7.0s"
     assert edges == {

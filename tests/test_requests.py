@@ -78,7 +78,7 @@ def test_a_long_prompt_arrives_intact(skin, practice):
 
 @every_skin
 def test_follow_ups_take_turns_and_each_gets_its_own_answer(skin, practice):
-    site = practice(skin, mounted_turns=2)
+    site = practice(skin, mounted_turns=2, id_delay=0.1)
     site.script([{"say": "first"}])
     url = site.seed([("Continue", f"old {n}") for n in range(3)])
     first = lastword.ask("Continue", vendor=HOSTED[skin], url=url)
@@ -97,7 +97,7 @@ def test_follow_ups_take_turns_and_each_gets_its_own_answer(skin, practice):
 def test_a_choice_that_is_disabled_or_does_not_stick_sends_nothing(practice):
     cases = {
         (practice("chatgpt", disabled_models=["Pro"]), "pro"): "model-unavailable",
-        (practice("grok", disabled_models=["Heavy"]), "heavy"): "model-unavailable",
+        (practice("grok", disabled_models=["Heavy"]), "heavy"): "model-unproven",  # It looks enabled.
         (practice("gemini", picker_ignores=True), "pro"): "model-unproven",
         (practice("chatgpt-classic", picker_ignores=True), "pro"): "model-unproven",
     }

@@ -140,4 +140,6 @@ def test_the_shipped_files_have_valid_selectors_and_a_fresh_json_schema(folder):
     ],
 )
 def test_the_model_sets_the_default_deadline(folder, vendor, model, effort, minutes):
-    assert (load_vendor(folder, vendor).timeout_for(model, effort) or default_settings().timeout) == 60 * minutes
+    assert (
+        load_vendor(folder, vendor).timeout_for(model, effort) or default_settings().timeout
+    ) == 60 * minutes

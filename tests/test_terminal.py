@@ -9,7 +9,7 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from harness import PATIENCE, eventually
+from harness import eventually
 from stored import put
 
 from lastword.store import Store
@@ -30,8 +30,9 @@ class Terminal:
         self.mode, self._output = termios.tcgetattr(self.far), b""
         styling = ("NO_COLOR", "FORCE_COLOR", "TTY_COMPATIBLE", "COLUMNS", "LINES")
         kept = {name: value for name, value in os.environ.items() if name not in styling}
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.far)
         self.child = subprocess.Popen(
-            [sys.executable, "-c", LAUNCH, *args], stdin=self.far, env=kept | {"TERM": "xterm"} | variables
+            [sys.executable, "-c", LAUNCH, *args], env=kept | {"TERM": "xterm"} | variables, **streams
         )
 
     def __enter__(self):
@@ -137,7 +138,7 @@ def test_no_color_leaves_the_selection_and_the_state_marked(terminal):
 @pytest.mark.parametrize(("args", "variables"), [(["--once"], {}), ([], {"TERM": "dumb"})])
 def test_status_prints_once_if_asked_or_if_the_terminal_is_dumb(terminal, args, variables):
     view = terminal("status", *args, **variables)
-    assert view.child.wait(PATIENCE) == 0
+    assert view.wait() == 0, view.output
     lines = CODES.sub("", view.output).splitlines()
     assert [line.split()[0] for line in lines] == ["ID", "newer", "older"]
     assert max(map(len, lines)) <= 80

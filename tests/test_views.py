@@ -179,6 +179,7 @@ def test_keys_show_the_tab_resume_and_stop_a_real_session(home, practice):
         lastword.resume(name, timeout=0.01)
         reaches(name, "timeout-failed")
         shown(board, "r")
+        eventually(lambda: not lastword.get(name).done, "the resumption")
         reaches(name, "streaming")
         shown(board, "s", "y")
         eventually(lambda: f"{name} is cancelled" in shown(board))

@@ -12,6 +12,7 @@ from playwright.async_api._generated import mapping  # type: ignore[attr-defined
 from ..home import BrowserChoice, Home
 from ..schema.settings import Settings
 from . import launch
+from .history import History, history_of
 from .launch import NoBrowser
 from .tab import Tab, Unreadable, bounded
 
@@ -110,6 +111,10 @@ class Link:
         """The address of every tab, the hung and the crashed too."""
         found = (await self._send("Target.getTargets"))["targetInfos"]
         return {each["targetId"]: each["url"] for each in found if each["type"] == "page"}
+
+    async def history(self, target: str) -> History | None:
+        """None if there is no such tab."""
+        return await history_of(self._cdp, target) if target in await self.targets() else None
 
     async def create_tab(self) -> str:
         return str((await self._send("Target.createTarget", url=self._blank, background=True))["targetId"])

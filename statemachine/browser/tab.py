@@ -51,7 +51,7 @@ def _script(name: str) -> str:
 class Tab:
     def __init__(self, page: Page, cdp: CDPSession, target: str) -> None:
         self.page, self.target, self._cdp = page, target, cdp
-        self.owned = self.gone = self.crashed = False
+        self.owned = self.gone = False
         self.request: Literal["open", "ended"] | None = None
         self.limit = 5.0
         self._wake: Callable[[], None] = lambda: None
@@ -59,7 +59,7 @@ class Tab:
         self._world: int | None = None
         self._drawing = False
         page.on("close", lambda _: self.lose())
-        page.on("crash", lambda _: self.lose(crashed=True))
+        page.on("crash", lambda _: self.lose())
 
     @classmethod
     async def of(cls, page: Page) -> Self:
@@ -78,8 +78,8 @@ class Tab:
             self._cdp.on("Page.navigatedWithinDocument", self._on_move)
             self._cdp.on("Page.domContentEventFired", lambda _: self._wake())
 
-    def lose(self, *, crashed: bool = False) -> None:
-        self.gone, self.crashed = True, self.crashed or crashed
+    def lose(self) -> None:
+        self.gone = True
         self._wake()
 
     async def send(self, method: str, limit: float | None = None, /, **params: Any) -> dict[str, Any]:

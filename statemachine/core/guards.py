@@ -306,8 +306,6 @@ def beyond_recovery(f: Facts) -> Verdict:
     if not _try_failed(f):
         return None
     if not f.seen.reopenable:
-        if f.seen.page == "unreadable":
-            return None  # This tab is all there is, and it may yet thaw.
         return "conversation-lost" if committed(f) else "send-unconfirmed"
     if f.seen.page == "lost" or f.memory.tries < f.rules.patience.reopen_tries:
         return None
@@ -318,6 +316,8 @@ def _try_failed(f: Facts) -> bool:
     patience = f.rules.patience
     if f.seen.page == "no-browser":
         return False
+    if f.seen.page == "unreadable" and not (f.seen.reopenable and f.rules.continues):
+        return False  # This tab is all there is, and it may yet thaw.
     if f.seen.throttled:  # Reloading feeds a rate limit.
         return f.tried_for >= patience.commit
     if tab_gone(f):  # The pause keeps a page that always crashes from being reopened flat out.

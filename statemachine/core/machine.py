@@ -69,12 +69,11 @@ class Machine:
         self._verdicts: dict[str, Verdict] = {}
         self._taken: Row | None = None
         self._model = _Model()
-        engine = transitions.Machine(
+        self._engine = engine = transitions.Machine(
             model=None,
             states=[each.name for each in chart.states],
             initial=chart.initial,
             auto_transitions=False,
-            ignore_invalid_triggers=True,
         )
         for row in chart.rows:
             engine.add_transition(
@@ -106,7 +105,8 @@ class Machine:
         source = self.state
         self._facts = Facts(seen, self.memory, self.rules)
         self._verdicts, self._taken = {}, None
-        self._model.trigger(trigger)
+        if trigger in self._engine.get_triggers(source):
+            self._model.trigger(trigger)
         step = Step(trigger, source, self.state, self._taken, self._verdicts, self._facts)
         self.memory = after_move(self.memory, source, step.state, step.action, seen)
         return step

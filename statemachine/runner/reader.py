@@ -10,6 +10,7 @@ from ..browser.attach import Link
 from ..browser.chat import Chat, Others
 from ..browser.composer import Draft
 from ..browser.controls import until
+from ..browser.history import History
 from ..browser.launch import BrowserBusy, NoBrowser
 from ..browser.reading import interpret, probe_spec
 from ..browser.tab import StepFailed, Tab, Unreadable
@@ -130,15 +131,27 @@ class Reader:
         self._brief()
         try:
             if tab := self.seat.tab:
-                return await self.chat.read(tab, extract=extract)
-            # With no address to reopen, a hung tab is all there is.
-            if self.chat.clicked and not self.record.anchor.address and await self.seat.hangs():
+                seen = await self.chat.read(tab, extract=extract)
+                if seen.document != self.record.anchor.document and not self.record.anchor.address:
+                    await self._look_back(but_current=True)
+                return seen
+            history = await self._look_back()
+            # A hung tab is all there is, unless a new one can go on from its address.
+            if history and not history.crashed and not (self.record.anchor.address and self.vendor.continues):
                 return Observation(time.time(), "unreadable")
         except Unreadable:
             await self.seat.link.verify()
             if self.seat.tab or not self.seat.link.connected:
                 return Observation(time.time(), "unreadable")
         return Observation(time.time(), "lost")
+
+    async def _look_back(self, *, but_current: bool = False) -> History | None:
+        """The tab may have taken the conversation's address while no runner was looking."""
+        history = await self.seat.history() if self.chat.clicked else None
+        for url in history.addresses if history else ():
+            if history and not (but_current and url == history.current):
+                self._moved(url)
+        return history
 
     def _time_for(self, action: str) -> float | None:
         before_click = action in ("open", "compose")

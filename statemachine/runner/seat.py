@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from ..browser.attach import Link
+from ..browser.history import History
 from ..browser.tab import Tab, Unreadable
 from ..store import Store
 
@@ -24,10 +25,8 @@ class Seat:
             self._prepare(tab)
         return tab
 
-    async def hangs(self) -> bool:
-        """The tab is there, but was too busy to be attached. It may yet answer."""
-        crashed = self._prepared is not None and self._prepared.crashed
-        return not crashed and self.target in await self.link.targets()
+    async def history(self) -> History | None:
+        return await self.link.history(self.target) if self.target else None
 
     async def open(self, url: str, limit: float) -> str | None:
         """Loads `url` in a new tab, in place of the old one. Returns the network error, if any."""

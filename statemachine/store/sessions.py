@@ -207,5 +207,6 @@ def _fields(session: Session) -> str:
 def _session(row: sqlite3.Row) -> Session:
     data = dict(row)
     for name, value in json.loads(data.pop("fields")).items():
-        data[name] = tuple(value) if isinstance(value, list) else value
+        if name in _FIELDS:  # A waiter may outlive an upgrade, and meet a newer runner's fields.
+            data[name] = tuple(value) if isinstance(value, list) else value
     return Session(**data)

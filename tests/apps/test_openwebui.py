@@ -128,7 +128,11 @@ def test_a_follow_up_carries_its_history_and_gets_its_own_answer(ask, backend):
     first = json.loads(ask("--json", "Continue").stdout)
     backend.script(["Two."])
     assert cli("ask", "--continue", first["id"], "Continue").stdout == "Two.\n"
-    assert [message["content"] for message in backend.requests[-1].messages] == ["Continue", "One.", "Continue"]
+    assert [message["content"] for message in backend.requests[-1].messages] == [
+        "Continue",
+        "One.",
+        "Continue",
+    ]
 
 
 def test_signed_out_exits_5_with_nothing_sent(backend, tmp_path):

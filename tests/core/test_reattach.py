@@ -102,7 +102,7 @@ def test_the_deadline_runs_behind_a_wall():
         pytest.param([STREAMING], id="in flight"),
         pytest.param([FINISHED | {"error": "site-error"}], id="network error"),
         pytest.param([TEXT], id="silent fragment"),
-        pytest.param([STREAMING | {"document": "unread"}], id="loaded just before"),
+        pytest.param([STREAMING | {"document": "unread"}] * 2, id="loaded just before"),
         pytest.param([FINISHED], id="early marker"),
         pytest.param([UNREADABLE, STREAMING], id="slow to wake"),
     ],
