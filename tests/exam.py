@@ -8,6 +8,7 @@ A candidate has `vendor`, `url`, `sends` (how many prompts its site got), and wa
 import faults
 import pytest
 from harness import eventually, path_of, reaches
+from midway import held
 
 import lastword
 from lastword.schema.catalog import load_vendor
@@ -43,15 +44,8 @@ ADDRESSES = {
 }
 
 
-def _midway(candidate):
-    name = candidate.hold(PROMPT)
-    reaches(name, "streaming")
-    eventually(lambda: (session := lastword.get(name)).url and session.partial, "the address and the text")
-    return name
-
-
 def a_paused_answer_is_waited_for(home, candidate):
-    name = _midway(candidate)
+    name = held(candidate.hold(PROMPT))
     with pytest.raises(lastword.StillRunning):
         lastword.wait(name, limit=3)  # Longer than the window of a finished marker.
     whole = candidate.release()
@@ -59,7 +53,7 @@ def a_paused_answer_is_waited_for(home, candidate):
 
 
 def a_closed_tab_gives_the_whole_answer_or_none(home, candidate):
-    name = _midway(candidate)
+    name = held(candidate.hold(PROMPT))
     with faults.own_browser(home) as browser:
         browser.close(faults.tab_of(home, name))
     eventually(lambda: "reattach" in path_of(name), "the loss")
@@ -74,7 +68,8 @@ def a_closed_tab_gives_the_whole_answer_or_none(home, candidate):
 
 def an_error_is_no_answer(home, candidate):
     session = reaches(candidate.fail(PROMPT), "failed")
-    assert (session.reason, session.answer, session.exit_code) == ("site-error", None, 3)
+    assert session.reason in ("site-error", "interrupted")
+    assert (session.answer, session.exit_code) == (None, 3)
 
 
 def a_guest_sends_nothing(home, candidate):

@@ -2,7 +2,7 @@
 # Run against Open WebUI 0.12.4. The address comes from --url, or from vendors.openwebui.url in the settings.
 version: 1
 title: Open WebUI
-conversation: '/c/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/?(?:[?#]|$)'
+conversation: '^[^?#]*/c/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/?(?:[?#]|$)'
 provisional: '[?&]temporary-chat=true'
 continues: true
 pace: {gap: 0}

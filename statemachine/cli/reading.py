@@ -1,5 +1,6 @@
 """Commands on the record: status, show, replay and prune."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -32,7 +33,7 @@ def status(
         RunnerWatch(store).check()
         if json:
             print_json([session.to_json() for session in store.recent(limit, whole=True)])
-        elif once or not (sys.stdout.isatty() and sys.stdin and sys.stdin.isatty()):
+        elif once or not (sys.stdout.isatty() and os.isatty(0)) or os.environ.get("TERM") == "dumb":
             from ..views.table import print_table
 
             print_table(store.recent(limit))

@@ -25,7 +25,7 @@ REASONS: dict[str, tuple[str, str]] = {
     "send-unconfirmed": ("Send was pressed, but our turn never appeared", "check the site's chat list"),
     "rate-limited": ("the site shows a rate or usage limit", "wait, then ask again"),
     "site-error": ("the site reported an error", _LOOK),
-    "interrupted": ("the answer was stopped on the site", _LOOK),
+    "interrupted": ("the answer was stopped or broke off on the site", _LOOK),
     "cut-short": ("the tab was lost, and this site stops generating without it", "ask again"),
     "empty-answer": ("the turn ended with no answer", _LOOK),
     "answer-has-gap": ("part of the answer could not be read", "read it at the conversation's URL"),

@@ -98,14 +98,14 @@ def model() -> Path:
 
 
 @contextmanager
-def running(scratch: Path) -> Iterator[str]:
-    """Yield the URL of a llama-server that logs to `scratch`. Its answers are greedy, up to 200 tokens."""
+def running(scratch: Path, *flags: str) -> Iterator[str]:
+    """Yield the URL of a llama-server that logs to `scratch`. Its answers are greedy, up to 120 tokens."""
     program, gguf = install(), model()
     scratch.mkdir(parents=True, exist_ok=True)
     port = free_port()
     address = ["--offline", "--host", "127.0.0.1", "--port", str(port)]
-    limits = ["--ctx-size", "2048", "--threads", "1", "--parallel", "1", "--predict", "200", "--temp", "0"]
-    with serving([program, "--model", gguf, *address, *limits], port, scratch) as url:
+    limits = ["--ctx-size", "2048", "--threads", "1", "--parallel", "1", "--predict", "120", "--temp", "0"]
+    with serving([program, "--model", gguf, *address, *limits, *flags], port, scratch) as url:
         yield url
 
 

@@ -6,8 +6,10 @@ import faults
 import pytest
 from apps.backend import DEFAULT_ANSWER, Cut, Error, HttpError, Pause, Reason, Wait
 from apps.openwebui import running
+from exam import QUESTIONS
 from golden import RICH
-from harness import cli, eventually, path_of, reaches
+from harness import cli, eventually, path_of
+from midway import held
 
 import lastword
 
@@ -24,13 +26,46 @@ def ask(openwebui):
     return lambda *args, **options: cli("ask", "-v", "openwebui", "--url", openwebui, *args, **options)
 
 
+class Candidate:
+    vendor = "openwebui"
+
+    def __init__(self, url, backend, folder):
+        self.url, self.backend, self.folder = url, backend, folder
+
+    @property
+    def sends(self):
+        return len(self.backend.requests)
+
+    def hold(self, prompt):
+        self.backend.script(["First half.", Wait("go"), " Second half."])
+        return lastword.send(prompt, vendor=self.vendor, url=self.url).id
+
+    def release(self):
+        self.backend.release("go")
+        return "First half. Second half."
+
+    def fail(self, prompt):
+        self.backend.script(["Half an", Error()])
+        return lastword.submit(prompt, vendor=self.vendor, url=self.url).id
+
+    def guest(self):
+        return running(self.backend.url, self.folder, WEBUI_AUTH="True")
+
+
 @pytest.fixture
-def halfway(openwebui, backend):
+def candidate(openwebui, backend, tmp_path):
+    return Candidate(openwebui, backend, tmp_path)
+
+
+@pytest.fixture
+def halfway(candidate):
     """A session whose first half is on the page. The rest waits for the gate "go"."""
-    backend.script(["First half.", Wait("go"), " Second half."])
-    name = lastword.send("Answer in two halves.", vendor="openwebui", url=openwebui).id
-    reaches(name, "streaming")
-    return eventually(lambda: (session := lastword.get(name)).url and session, "the chat's address")
+    return lastword.get(held(candidate.hold("Answer in two halves.")))
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_the_exam(home, candidate, question):
+    question(home, candidate)
 
 
 def test_prints_the_whole_answer_and_sends_once(ask, backend):
@@ -52,13 +87,8 @@ def test_a_backend_failure_exits_3_with_no_answer(ask, backend, steps):
     assert lastword.get("last").reason == "site-error"
 
 
-@pytest.mark.parametrize("mishap", ["tab closed", "browser killed"])
-def test_the_answer_outlives_the_tab_and_the_browser(home, backend, halfway, mishap):
-    if mishap == "tab closed":
-        with faults.own_browser(home) as browser:
-            browser.close(faults.tab_of(home, halfway.id))
-    else:
-        faults.kill_browser(home)
+def test_the_answer_outlives_the_browser(home, backend, halfway):
+    faults.kill_browser(home)
     eventually(lambda: "reattach" in path_of(halfway.id), "the loss")
     backend.release("go")
     done = cli("watch", halfway.id)
@@ -133,9 +163,3 @@ def test_a_follow_up_carries_its_history_and_gets_its_own_answer(ask, backend):
         "One.",
         "Continue",
     ]
-
-
-def test_signed_out_exits_5_with_nothing_sent(backend, tmp_path):
-    with running(backend.url, tmp_path, WEBUI_AUTH="True") as url:
-        done = cli("ask", "-v", "openwebui", "--url", url, "hello")
-    assert (done.returncode, backend.requests) == (5, [])

@@ -6,10 +6,23 @@ const recovered = new WeakMap(); // Code block -> its whole text, and the mounte
 
 const entities = (text) => text.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
 
-/** Escapes only what would otherwise be read as Markdown. */
-const literal = (text) => entities(text.replace(/[\ufdd0-\ufdd2]/g, "").replace(
-  /\\(?=[!-/:-@[-`{-~])|`|(?<=\S)\*|\*(?=\S)|(?<![\p{L}\p{N}_])_+(?=\S)|(?<=[^\s_])_+(?![\p{L}\p{N}_])|~(?=~)|<(?=[a-zA-Z/!?])|\](?=\()|&(?=#?\w+;)/gu,
-  (marks) => [...marks].map((mark) => BACKSLASH + (mark === "\\" ? BACKSLASH : mark)).join("")));
+const MARKUP = /\\(?=[!-/:-@[-`{-~])|`|~(?=~)|<(?=[a-zA-Z/!?])|\](?=\()|&(?=#?\w+;)/gu;
+const STARS = /(?<=\S)\*|\*(?=\S)/gu;
+const LOW_LINES = /(?<![\p{L}\p{N}_])_+(?=[^\s_])|(?<=[^\s_])_+(?![\p{L}\p{N}_])/gu;
+
+/** Escapes only what would otherwise be read as Markdown. A mark of emphasis needs a partner in `around`. */
+function literal(text, around = () => text) {
+  const escape = (marks) => [...marks].map((mark) => BACKSLASH + (mark === "\\" ? BACKSLASH : mark)).join("");
+  const paired = (marks) => text.search(marks) >= 0 && around().match(marks)?.length > 1;
+  const risky = [MARKUP, ...[STARS, LOW_LINES].filter(paired)].map((marks) => marks.source);
+  return entities(text.replace(/[\ufdd0-\ufdd2]/g, "").replace(new RegExp(risky.join("|"), "gu"), escape));
+}
+
+/** The text of a node's paragraph, with a star for any emphasis that we will write there. */
+function paragraphOf(node) {
+  const block = node.parentElement.closest("p, li, td, th, div") ?? node.parentElement;
+  return block.textContent + (block.querySelector("em, i, strong, b") ? " *x" : "");
+}
 
 const bodyOf = (block, code) => block.querySelector(code.body) ?? block;
 
@@ -70,7 +83,7 @@ function serialise(blocks, { answer, markdown }) {
   }
 
   function html(node) {
-    if (node.nodeType === Node.TEXT_NODE) return literal(node.data.toWellFormed());
+    if (node.nodeType === Node.TEXT_NODE) return literal(node.data.toWellFormed(), () => paragraphOf(node));
     if (node.nodeType !== Node.ELEMENT_NODE) return "";
     if (node.matches('input[type="checkbox"], [role="checkbox"]')) {
       return `<input type="checkbox"${node.checked || node.ariaChecked === "true" ? " checked" : ""}>`;
