@@ -23,6 +23,11 @@ PAIRS = [
         "<blockquote><p>a</p><pre><code>x\n\n  y</code></pre></blockquote>",
         "> a\n>\n> ```\n> x\n>\n>   y\n> ```",
     ),
+    (
+        "<p>a</p><blockquote>b</blockquote><blockquote>c<blockquote>d</blockquote></blockquote>",
+        "a\n\n> b\n\n> c\n>\n> > d",
+    ),
+    ("<ul><li><p>a</p><blockquote>b</blockquote></li><li>c</li></ul>", "- a\n\n  > b\n\n- c"),
     ('<p><a href="https://example.com/a_(b)">c</a></p>', "[c](https://example.com/a_(b))"),
     ('<p>a<button>Copy</button><span class="sr-only">hidden</span><svg><text>x</text></svg></p>', "a"),
 ]

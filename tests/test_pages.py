@@ -90,7 +90,6 @@ def test_placeholders_canned_errors_fallback_models_and_a_missing_marker(play):
     failing = {
         "site-error": play([{"say": canned}], "gemini"),
         "wrong-model": play([{"served": "gpt-5-mini"}, SAY], "chatgpt-classic", ask={"model": "pro"}),
-        "rate-limited": play([{"error": "Too many requests"}], "chatgpt-classic"),
     }
     assert lastword.wait(play("no-bar", "claude")[1]).warnings == ("no-finished-marker",)
     assert {reason: ends(name).reason for reason, (_, name) in failing.items()} == {

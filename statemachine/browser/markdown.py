@@ -9,6 +9,7 @@ from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 Token = Mapping[str, Any]
 _TOKEN = re.compile("\ufdd0(\\d+)\ufdd1")
 _BACKSLASH = "\ufdd2"
+_SPACER = re.compile("^[ >]*\ufdd3\n|\ufdd3", re.MULTILINE)
 _RULES = {"left": ":---", "center": ":---:", "right": "---:"}
 _OPTIONS = ConversionOptions(
     bullets="-",
@@ -21,7 +22,7 @@ _OPTIONS = ConversionOptions(
 
 def to_markdown(html: str, tokens: Sequence[Token]) -> str:
     text = (convert(html, _OPTIONS).content or "").replace(_BACKSLASH, "\\")
-    lines = text.strip("\n").split("\n")
+    lines = _SPACER.sub("", text).strip("\n").split("\n")
     for number, line in enumerate(lines):
         if "\ufdd0" in line:
             if number + 1 < len(lines):

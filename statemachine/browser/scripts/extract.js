@@ -1,6 +1,7 @@
 // The answer as clean HTML. Code and TeX travel beside it as tokens, so no converter can alter them.
 
 const BACKSLASH = "\ufdd2";
+const SPACER = "\ufdd3"; // A line to delete: the converter leaves no blank one before a quote.
 const KEPT = /^(p|h[1-6]|ul|ol|li|blockquote|table|thead|tbody|tr|th|td|strong|b|em|i|del|s|hr|br|div|section|dl|dt|dd|details|summary|figure|figcaption|caption)$/;
 const recovered = new WeakMap(); // Code block -> its whole text, and the mounted text that it stands for.
 
@@ -15,7 +16,7 @@ function literal(text, around = () => text) {
   const escape = (marks) => [...marks].map((mark) => BACKSLASH + (mark === "\\" ? BACKSLASH : mark)).join("");
   const paired = (marks) => text.search(marks) >= 0 && around().match(marks)?.length > 1;
   const risky = [MARKUP, ...[STARS, LOW_LINES].filter(paired)].map((marks) => marks.source);
-  return entities(text.replace(/[\ufdd0-\ufdd2]/g, "").replace(new RegExp(risky.join("|"), "gu"), escape));
+  return entities(text.replace(/[\ufdd0-\ufdd3]/g, "").replace(new RegExp(risky.join("|"), "gu"), escape));
 }
 
 /** The text of a node's paragraph, with a star for any emphasis that we will write there. */
@@ -109,7 +110,9 @@ function serialise(blocks, { answer, markdown }) {
     }
     const tag = Object.keys(markdown.tags).find((name) => node.matches(markdown.tags[name])) ?? node.localName;
     if (!KEPT.test(tag)) return node.localName.includes("-") && node.querySelector("p, table, pre") ? `<div>${children(node)}</div>` : children(node);
-    if (tag === "br" || tag === "hr") return `<${tag}>`;
+    if (tag === "br") return "<br>";
+    if (tag === "hr") return "<div><hr></div>";
+    if (tag === "blockquote") return `${node.matches("li > :first-child") ? "" : `<p>${SPACER}</p>`}<div><${tag}>${children(node)}</${tag}></div>`;
     if (tag === "li") return `<li>${tight(node)}</li>`;
     if (tag === "th" || tag === "td") return cell(node, tag);
     return `<${tag}${tag === "ol" && node.start > 1 ? ` start="${node.start}"` : ""}>${children(node)}</${tag}>`;
