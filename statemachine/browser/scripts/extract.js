@@ -112,7 +112,7 @@ function serialise(blocks, { answer, markdown }) {
     if (!KEPT.test(tag)) return node.localName.includes("-") && node.querySelector("p, table, pre") ? `<div>${children(node)}</div>` : children(node);
     if (tag === "br") return "<br>";
     if (tag === "hr") return "<div><hr></div>";
-    if (tag === "blockquote") return `${node.matches("li > :first-child") ? "" : `<p>${SPACER}</p>`}<div><${tag}>${children(node)}</${tag}></div>`;
+    if (tag === "blockquote") return `${node.matches("li > :first-child, blockquote *") ? "" : `<p>${SPACER}</p>`}<div><${tag}>${children(node)}</${tag}></div>`;
     if (tag === "li") return `<li>${tight(node)}</li>`;
     if (tag === "th" || tag === "td") return cell(node, tag);
     return `<${tag}${tag === "ol" && node.start > 1 ? ` start="${node.start}"` : ""}>${children(node)}</${tag}>`;
