@@ -1,10 +1,14 @@
 """The manual's examples run, and its lists are whole."""
 
 import re
+import threading
 from dataclasses import fields
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from harness import cli
 
 import lastword
 from lastword import scratch
@@ -26,6 +30,20 @@ def test_the_python_examples_print_their_answers(home, practice, capsys, example
     printed = capsys.readouterr().out
     assert site.sends
     assert all(send.answer in printed for send in site.sends)
+
+
+def test_the_vendor_examples_mend_a_shipped_vendor_and_add_one_for_a_new_page(home):
+    mended, added = blocks("vendors.md", "yaml")
+    (home.vendors / "chatgpt.yaml").write_text(mended)
+    (home.vendors / "mychat.yaml").write_text(added)
+    assert cli("vendors", "check").returncode == 0
+    pages = partial(SimpleHTTPRequestHandler, directory=ROOT / "tests")
+    with ThreadingHTTPServer(("127.0.0.1", 0), pages) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/mychat.html"
+        done = cli("ask", "-v", "mychat", "--url", url, "Hello")
+        server.shutdown()
+    assert done.stdout == "You said: Hello\n"
 
 
 def test_the_settings_example_loads(own_home):

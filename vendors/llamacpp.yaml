@@ -7,6 +7,9 @@ continues: false  # Closing or reloading the tab cancels the answer, and what is
 pace: {gap: 0}
 request: '/v1/chat/completions$'
 
+walls:
+  # All that the page says when the server wants an API key, which goes in the app's Settings.
+  signed-out: {selector: '[data-slot="alert"]', text: '^Server unavailable'}
 notices: {selector: '[role="alertdialog"]', text: 'Error|Timeout'}
 
 layouts:

@@ -9,7 +9,8 @@ pace: {gap: 0}
 
 loading: '#splash-screen, #auth-page'
 walls:
-  signed-out: '#auth-page form'  # With sign-in switched off, the page passes by without its form.
+  # The form, or a new server's welcome. With sign-in switched off, the page passes by with neither.
+  signed-out: '#auth-page form, body:has(#auth-page) video'
 notices: '[data-sonner-toast][data-type="error"]'
 
 layouts:

@@ -120,9 +120,10 @@ function serialise(blocks, { answer, markdown }) {
 
   /** Sites wrap every list item in a paragraph; only one with several is a loose item. */
   function tight(item) {
-    const single = item.querySelectorAll(":scope > p").length === 1;
-    const part = (child) => (single && child.tagName === "P" ? children(child).trim() : html(child));
-    return [...item.childNodes].map(part).join("").replace(/\s*↩\ufe0e?\d*/g, "").trim();
+    const [first, second] = item.querySelectorAll(":scope > p, :scope > div > p");
+    const unwrapped = (parent) => [...parent.childNodes].map(part).join("").trim();
+    const part = (child) => (!second && child.contains(first ?? null) && !child.matches(either(skip, code.block)) ? unwrapped(child) : html(child));
+    return unwrapped(item).replace(/\s*↩\ufe0e?\d*/g, "");
   }
 
   function cell(element, tag) {

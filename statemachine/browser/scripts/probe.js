@@ -199,7 +199,7 @@ api.probe = (anchor) => {
     document: String(performance.timeOrigin),
     layout: layout?.name ?? null,
     blank: !layout && (document.readyState !== "complete" || !document.body?.innerText.trim()),
-    editor: Boolean(editor),
+    editor: Boolean(editor) && !editor.disabled,
     hits: hits.texts(either(FURNITURE, layout?.turns.row, layout?.composer.editor)),
   };
   if (ours) {
