@@ -182,7 +182,8 @@ def test_a_broken_set_up_exits_1_with_the_cause(own_home, practice, monkeypatch,
 
 
 def test_readers_import_nothing_heavy(own_home):
-    script = "import sys, lastword.cli as c; c.app(['status', '--json'], standalone_mode=False); print(*sys.modules)"
+    run = "app(['status', '--json'], standalone_mode=False)"
+    script = f"import sys; from lastword.cli import app; {run}; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "lastword.store" in loaded.split()
     assert not {"playwright", "pydantic", "rich", "asyncio"} & set(loaded.split())

@@ -62,6 +62,6 @@ def test_unmounted_lines_of_code_are_copied_or_scrolled_to_and_a_gap_is_no_answe
 
 def test_text_stays_text_and_controls_stay_out(own_home):
     body = "<hr>".join(html for html, _ in PAIRS)
-    page = f'<div class="message-listitem"><div id="response-content-container"><div><div class="markdown-prose">{body}'
+    page = f"<div class=message-listitem id=response-content-container><div><div class=markdown-prose>{body}"
     answer = inspected(own_home, "openwebui", page)["answer"]
     assert answer.split("\n\n---\n\n") == [markdown for _, markdown in PAIRS]

@@ -130,7 +130,7 @@ function serialise(blocks, { answer, markdown }) {
     const heading = element.parentElement === element.closest("table")?.rows[0];
     const align = heading && (element.style.textAlign || element.getAttribute("align"));
     const content = tight(element).replaceAll("<br>", "&#60;br&#62;");
-    return `<${tag}>${content}${align ? token({ kind: "align", text: align }) : ""}</${tag}>`;
+    return `<${tag}>${content.replace(/<\/?div>/g, " ").trim()}${align ? token({ kind: "align", text: align }) : ""}</${tag}>`;
   }
 
   return { html: blocks.map((block) => `<div>${children(block)}</div>`).join(""), tokens, gaps };
