@@ -146,5 +146,6 @@ api.extract = (anchor) => {
 api.partial = () => {
   const skip = either(FURNITURE, view.layout.answer.drop);
   const parts = view.blocks.flatMap((block) => [...block.childNodes]).filter((node) => !node.matches?.(skip));
-  return parts.map((node) => node.textContent.trim()).filter(Boolean).join("\n\n").toWellFormed();
+  const text = (node) => (node.matches?.("ul, ol") ? [...node.children].map((item) => item.textContent.trim()).join("\n") : node.textContent.trim());
+  return parts.map(text).filter(Boolean).join("\n\n").toWellFormed();
 };
