@@ -9,7 +9,8 @@ from harness import cli
 
 from lastword import UsageError
 from lastword.home import Home
-from lastword.schema.catalog import check_files, json_schema, load_vendor, vendor_files
+from lastword.schema.catalog import check_files, load_vendor, vendor_files
+from lastword.schema.json_schema import json_schema
 from lastword.schema.settings import default_settings, load_settings
 
 CLEAN = """\

@@ -6,12 +6,12 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import Browser, CDPSession, Dialog, Page, Playwright, async_playwright
+from playwright.async_api import Browser, CDPSession, Dialog, Page, Playwright
 from playwright.async_api._generated import mapping  # type: ignore[attr-defined]
 
 from ..home import BrowserChoice, Home
 from ..schema.settings import Settings
-from . import launch
+from . import launch, node
 from .history import History, history_of
 from .launch import NoBrowser
 from .tab import Tab, Unreadable, bounded
@@ -155,7 +155,7 @@ class Link:
         return await self._attach(endpoint)
 
     async def _driver(self) -> Playwright:
-        self._playwright = self._playwright or await bounded(async_playwright().start(), 60)
+        self._playwright = self._playwright or await bounded(node.take(), 60)
         return self._playwright
 
     async def _attach(self, endpoint: str) -> None:

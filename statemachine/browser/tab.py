@@ -195,7 +195,8 @@ class Tab:
 
         def ended(request: Request) -> None:
             if request in ours:
-                self.request = None if request.failure else "ended"
+                # Chromium often reports a stream that the page read to its end as aborted.
+                self.request = "ended" if request.failure in (None, "net::ERR_ABORTED") else None
                 self.page.remove_listener("requestfinished", ended)
                 self.page.remove_listener("requestfailed", ended)
                 self._wake()

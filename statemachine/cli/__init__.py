@@ -1,5 +1,6 @@
 """The command line. Each command imports what only it needs, so that the readers start fast."""
 
+import gc
 import io
 import os
 import signal
@@ -50,6 +51,8 @@ def _root(
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # A command is mostly imports, which make no garbage.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # Finding them reads every package.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -62,6 +65,7 @@ def main() -> None:
             say(f"lastword: {error}")
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Else the exit flushes again.
         code = 1
+    gc.freeze()  # Spares the exit a last collection.
     sys.exit(code)
 
 

@@ -126,7 +126,7 @@ def schema() -> None:
     Example:
       lastword vendors schema > vendor.schema.json
     """
-    from ..schema.catalog import json_schema
+    from ..schema.json_schema import json_schema
 
     print_json(json_schema())
 

@@ -9,7 +9,7 @@ from ..store import Store
 from .options import Duration, seconds
 from .runner import RunnerWatch
 
-TICK = 0.015
+TICK = 0.01
 
 
 def is_done(session: Session) -> bool:

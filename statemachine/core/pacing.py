@@ -7,16 +7,10 @@ from math import isfinite
 from .guards import quiet, ready
 from .machine import Step
 from .memory import READING
+from .rules import Pace
 
 _IN_LINE = "earlier sessions go first"
 _PACED = "vendor's pace or cool-down"
-
-
-@dataclass(frozen=True, slots=True)
-class Pace:
-    fastest: float
-    streaming: float
-    slowest: float
 
 
 def next_read(step: Step, pace: Pace) -> float:

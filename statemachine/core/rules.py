@@ -5,6 +5,13 @@ from typing import Any, Self
 
 
 @dataclass(frozen=True, slots=True)
+class Pace:
+    fastest: float
+    streaming: float
+    slowest: float
+
+
+@dataclass(frozen=True, slots=True)
 class Windows:
     confirmed: float
     marker: float

@@ -18,7 +18,7 @@ _SUFFIXES = (".yaml", ".yml")
 
 def vendor_files(home: Home) -> dict[str, list[Traversable]]:
     """Each vendor's files, the shipped one first."""
-    found = {name: [file] for name, file in _files_in(files("lastword.vendors"))}
+    found = {name: [file] for name, file in _shipped().items()}
     for name, file in _files_in(home.vendors) if home.vendors.is_dir() else ():
         found.setdefault(name, []).append(file)
     return found
@@ -49,30 +49,12 @@ def check_files(sources: list[Traversable]) -> Vendor:
 
 def as_installed(path: Path) -> list[Traversable]:
     """The files that would be read if `path` were in the user's vendors folder."""
-    shipped = [file for name, file in _files_in(files("lastword.vendors")) if name == path.stem.lower()]
+    shipped = [file for name, file in _shipped().items() if name == path.stem.lower()]
     return [*shipped, path]
 
 
-def json_schema() -> dict[str, Any]:
-    """For editors. Nothing is required in it, because a file may give only the keys it overrides."""
-    schema = Vendor.model_json_schema()
-    _loosen(schema)
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "lastword vendor"}
-
-
-def _loosen(node: Any) -> None:
-    if isinstance(node, dict):
-        for child in list(node.values()):
-            _loosen(child)
-        if isinstance(node.get("title"), str):
-            del node["title"]
-        node.pop("required", None)
-        node.pop("default", None)
-        if node.get("type") == "array":
-            node["anyOf"] = [node["items"], {"type": node.pop("type"), "items": node.pop("items")}]
-    elif isinstance(node, list):
-        for child in node:
-            _loosen(child)
+def _shipped() -> dict[str, Traversable]:
+    return dict(_files_in(files("lastword.vendors")))
 
 
 def _files_in(folder: Traversable) -> list[tuple[str, Traversable]]:
@@ -87,7 +69,7 @@ def _files_in(folder: Traversable) -> list[tuple[str, Traversable]]:
 def _load(sources: list[Traversable], *, selectors: bool) -> Vendor:
     data: dict[str, Any] = {}
     for source in sources:
-        document = read(source)
+        document = read(source, shipped=source in _shipped().values())
         _refuse_unquoted(document)
         data = merge(data, document.data)
     if isinstance(layouts := data.get("layouts"), dict):

@@ -9,4 +9,4 @@ from .document import read
 
 @cache
 def load_chart() -> Chart:
-    return Chart.parse(read(files("lastword.config") / "session.yaml").data)
+    return Chart.parse(read(files("lastword.config") / "session.yaml", shipped=True).data)

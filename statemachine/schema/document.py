@@ -33,14 +33,15 @@ class Document:
         return UsageError(f"{self.name}:{line or known}:{where} {problem}")
 
 
-def read(path: Traversable) -> Document:
+def read(path: Traversable, *, shipped: bool = False) -> Document:
+    """The C parser is far faster, but says less about mistakes, so only `shipped` files get it."""
     document = Document(str(path))
     try:
         with path.open("rb") as file:
             raw = file.read(MAX_BYTES + 1)
         if len(raw) > MAX_BYTES:
             raise UsageError(f"{path}: larger than 1 MB; a vendor or settings file is a few kB")
-        _Reader(document, raw).run()
+        _Reader(document, (yaml.CSafeLoader if shipped else yaml.SafeLoader)(raw)).run()
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
     except yaml.MarkedYAMLError as error:
@@ -78,8 +79,8 @@ def _syntax(document: Document, error: yaml.MarkedYAMLError) -> UsageError:
 
 
 class _Reader:
-    def __init__(self, document: Document, raw: bytes) -> None:
-        self.document, self.loader, self.nodes = document, yaml.SafeLoader(raw), 0
+    def __init__(self, document: Document, loader: yaml.SafeLoader | yaml.CSafeLoader) -> None:
+        self.document, self.loader, self.nodes = document, loader, 0
 
     def run(self) -> None:
         root = self.loader.get_single_node()

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, NonNegativeInt, PositiveInt
 
-from ..core import pacing, rules
+from ..core.rules import Pace as ReadingPace
+from ..core.rules import Rules
 from ..home import Home
 from .base import Address, Duration, Model, Pause, Several, Version, validate, web_address
 from .document import Document, merge, read
@@ -85,11 +86,11 @@ class Settings(Model):
     pace: Pace
     limits: Limits
 
-    def rules(self, *, continues: bool) -> rules.Rules:
-        return rules.Rules.from_json({**self.model_dump(), "continues": continues})
+    def rules(self, *, continues: bool) -> Rules:
+        return Rules.from_json({**self.model_dump(), "continues": continues})
 
-    def reading_pace(self) -> pacing.Pace:
-        return pacing.Pace(**self.pace.model_dump())
+    def reading_pace(self) -> ReadingPace:
+        return ReadingPace(**self.pace.model_dump())
 
 
 def load_settings(home: Home) -> Settings:
@@ -105,4 +106,4 @@ def default_settings() -> Settings:
 
 @cache
 def _defaults() -> Document:
-    return read(files("lastword.config") / "defaults.yaml")
+    return read(files("lastword.config") / "defaults.yaml", shipped=True)

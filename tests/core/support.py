@@ -9,8 +9,8 @@ from lastword.core.chart import Chart
 from lastword.core.machine import Machine
 from lastword.core.memory import Memory
 from lastword.core.observation import Observation
-from lastword.core.pacing import Pace, next_read
-from lastword.core.rules import Patience, Rules, Windows
+from lastword.core.pacing import next_read
+from lastword.core.rules import Pace, Patience, Rules, Windows
 from lastword.durations import parse_duration
 
 CONFIG = Path(__file__).parents[2] / "config"
