@@ -31,8 +31,7 @@ class Seat:
     async def open(self, url: str, limit: float) -> str | None:
         """Loads `url` in a new tab, in place of the old one. Returns the network error, if any."""
         self.target = await self._create()
-        await self.link.wait_for_tab(self.target)
-        await self._close_others()
+        await asyncio.gather(self.link.wait_for_tab(self.target), self._close_others())
         if (tab := self.tab) is None:
             raise Unreadable("the new tab was closed")
         return await tab.navigate(url, limit)

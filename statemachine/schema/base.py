@@ -1,7 +1,7 @@
 """The value types of vendor and settings files, and validation errors in the user's words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
@@ -47,8 +47,8 @@ def suggestion(word: str, known: Sequence[str]) -> str:
 
 
 def _selector(text: str, info: ValidationInfo) -> str:
-    if info.context and info.context["selectors"]:  # Slow to import, so shipped files skip it.
-        import soupsieve
+    if info.context and text not in info.context["sound"]:
+        import soupsieve  # Slow to import.
 
         try:
             if ":-soup-" in text or ":contains(" in text:
@@ -113,10 +113,13 @@ _TYPES = {
 }
 
 
-def validate(model: type[M], data: Any, document: Document, *, selectors: bool = False) -> M:
-    """`document` is the file that gets the blame: the last one merged into `data`."""
+def validate(model: type[M], data: Any, document: Document, *, sound: Container[str] = ()) -> M:
+    """`document` is the file that gets the blame: the last one merged into `data`.
+
+    Selectors in `sound` are not checked.
+    """
     try:
-        return model.model_validate(data, context={"selectors": selectors})
+        return model.model_validate(data, context={"sound": sound})
     except ValidationError as error:
         first = error.errors()[0]
         key = _as_written(first["loc"], data)

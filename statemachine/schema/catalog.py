@@ -31,7 +31,7 @@ def load_vendor(home: Home, name: str) -> Vendor:
     own = [file for file in found[name] if Path(str(file)).parent == home.vendors]
     if len(own) > 1:
         raise UsageError(f"{own[0]} and {own[1]} both describe {name}; keep one")
-    return _load(found[name], selectors=bool(own))
+    return _load(found[name], trust_shipped=True)
 
 
 def vendor_for(home: Home, url: str | None) -> str | None:
@@ -44,7 +44,7 @@ def vendor_for(home: Home, url: str | None) -> str | None:
 
 
 def check_files(sources: list[Traversable]) -> Vendor:
-    return _load(sources, selectors=True)
+    return _load(sources, trust_shipped=False)
 
 
 def as_installed(path: Path) -> list[Traversable]:
@@ -66,15 +66,18 @@ def _files_in(folder: Traversable) -> list[tuple[str, Traversable]]:
     ]
 
 
-def _load(sources: list[Traversable], *, selectors: bool) -> Vendor:
+def _load(sources: list[Traversable], *, trust_shipped: bool) -> Vendor:
     data: dict[str, Any] = {}
+    sound: set[str] = set()
     for source in sources:
-        document = read(source, shipped=source in _shipped().values())
+        trusted = trust_shipped and source in _shipped().values()
+        document = read(source, shipped=trusted)
+        sound |= document.texts if trusted else set()
         _refuse_unquoted(document)
         data = merge(data, document.data)
     if isinstance(layouts := data.get("layouts"), dict):
         data["layouts"] = {name: _extended(name, layouts, document) for name in layouts}
-    return validate(Vendor, data, document, selectors=selectors)
+    return validate(Vendor, data, document, sound=sound)
 
 
 def _refuse_unquoted(document: Document) -> None:

@@ -24,6 +24,7 @@ class Document:
     name: str
     data: dict[str, Any] = field(default_factory=dict)
     lines: dict[Key, int] = field(default_factory=dict)
+    texts: set[str] = field(default_factory=set)  # every plain value
     cut: dict[Key, str] = field(default_factory=dict)  # unquoted values that lost a `#id` to a comment
     bracketed: set[Key] = field(default_factory=set)  # `[data-x]`, which YAML reads as a list
 
@@ -129,6 +130,7 @@ class _Reader:
         return inherited | own
 
     def scalar(self, node: yaml.ScalarNode, key: Key) -> Any:
+        self.document.texts.add(node.value)
         end = node.end_mark
         if not node.style and isinstance(end.buffer, str):
             cut = _CUT_AT_HASH.match(end.buffer, end.pointer)

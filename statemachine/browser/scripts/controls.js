@@ -1,6 +1,7 @@
 // The composer and the picker: finding controls outside the turns, writing, and aiming clicks.
 
 let listed = []; // The controls that Python was last told of, so it can name one by index.
+const places = new WeakMap(); // Where each control was last seen at rest.
 let expected = null; // {text, chips}: what the composer must hold when Send is pressed.
 
 function controls(selector, usable = (element) => shown(element) && !element.closest("[inert]")) {
@@ -35,8 +36,10 @@ api.aim = async (index) => {
   };
   for (let tries = 0; tries < 20; tries++) {
     const point = middle();
-    await sleep(20);
-    if (JSON.stringify(point) !== JSON.stringify(middle())) continue;
+    const place = JSON.stringify(point);
+    if (places.get(element) !== place) await sleep(20);
+    if (place !== JSON.stringify(middle())) continue;
+    places.set(element, place);
     return element.isConnected && element.contains(document.elementFromPoint(point.x, point.y)) ? point : null;
   }
   return null;
