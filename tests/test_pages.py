@@ -87,6 +87,8 @@ def test_placeholders_canned_errors_fallback_models_and_a_missing_marker(play):
     canned = "I seem to be encountering an error. Can I try something else for you?"
     parked = "I'm on it. Responses with Deep Think can take some time, so check back in a bit."
     waits, waiting = play([{"placeholder": parked}, {"end": True}, {"wait": "go"}, SAY], "gemini")
+    idle = {"signs": {"stop": False, "busy": False, "bar": False}}
+    _, thinking = play([{"say": "Thinking…"}, idle, {"wait": "never"}], "chatgpt-classic")
     failing = {
         "site-error": play([{"say": canned}], "gemini"),
         "wrong-model": play([{"served": "gpt-5-mini"}, SAY], "chatgpt-classic", ask={"model": "pro"}),
@@ -95,7 +97,8 @@ def test_placeholders_canned_errors_fallback_models_and_a_missing_marker(play):
     assert {reason: ends(name).reason for reason, (_, name) in failing.items()} == {
         each: each for each in failing
     }
-    assert path_of(waiting)[-1] == "polling"
+    assert [path_of(name)[-1] for name in (waiting, thinking)] == ["polling"] * 2
+    lastword.stop(thinking)
     waits.release("go")
     assert lastword.wait(waiting).answer == "The answer."
 

@@ -38,7 +38,7 @@ notices:
 
 placeholders:
   yields:
-    - '(Pro )?thinking|Answer now|Finalizing answer|Searching the web|Reading'
+    - '((Pro |Stopped )?thinking){1,2}|Answer now|Finalizing answer|Searching the web|Reading'
   outlasts:
     - 'Called tool|(Thought|Worked) for [\d hms]+|ChatGPT said:'
 canned:

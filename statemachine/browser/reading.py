@@ -106,7 +106,10 @@ def _text(match: Match, hits: Hits, url: str) -> str | None:
 
 
 def _whole(patterns: Iterable[str], text: str) -> bool:
-    return bool(text) and any(re.fullmatch(f"(?:{pattern})(?:…|\\.\\.\\.)?", text) for pattern in patterns)
+    bare = re.sub(r"(…|\.\.\.)$", "", text)
+    return bool(text) and any(
+        re.fullmatch(pattern, each, re.I) for pattern in patterns for each in (text, bare)
+    )
 
 
 def _straight(text: str) -> str:

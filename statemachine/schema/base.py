@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from ..durations import parse_duration
-from .document import Document, Key
+from .document import NO_BREAK, Document, Key
 
 VERSION = 1
 
@@ -50,6 +50,8 @@ def _selector(text: str, info: ValidationInfo) -> str:
     if info.context and text not in info.context["sound"]:
         import soupsieve  # Slow to import.
 
+        if "\xa0" in re.sub(r'"[^"]*"', "", text):
+            raise ValueError(NO_BREAK)
         try:
             if ":-soup-" in text or ":contains(" in text:
                 raise NotImplementedError("browsers cannot select by text")

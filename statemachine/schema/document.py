@@ -10,10 +10,12 @@ import yaml
 from ..errors import UsageError
 
 MAX_BYTES = 1_000_000
+NO_BREAK = "a no-break space, as pasted from a web page; type an ordinary one"
 _MAX_NODES = 20_000
 _MAX_DEPTH = 30
 _PLAIN = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 _TEXT = {f"tag:yaml.org,2002:{name}" for name in ("str", "timestamp", "value", "merge")}
+_NO_BREAK_AS_SYNTAX = re.compile(rb"^[ -]*+(?:[\w-]++:)?\xc2\xa0", re.MULTILINE)
 _CUT_AT_HASH = re.compile(r"[ \t]+(#[A-Za-z_][\w-]*\S*)")
 
 Key = tuple[str | int, ...]
@@ -42,6 +44,8 @@ def read(path: Traversable, *, shipped: bool = False) -> Document:
             raw = file.read(MAX_BYTES + 1)
         if len(raw) > MAX_BYTES:
             raise UsageError(f"{path}: larger than 1 MB; a vendor or settings file is a few kB")
+        if found := _NO_BREAK_AS_SYNTAX.search(raw):
+            raise document.complaint((), NO_BREAK, raw.count(b"\n", 0, found.end()) + 1)
         _Reader(document, (yaml.CSafeLoader if shipped else yaml.SafeLoader)(raw)).run()
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from error
@@ -71,6 +75,8 @@ def _syntax(document: Document, error: yaml.MarkedYAMLError) -> UsageError:
     key = tuple(re.findall(r"^[\s-]*([\w-]+):", text[0])) if text else ()
     if r"'\t'" in (error.problem or ""):
         return document.complaint(key, "a tab; use spaces", line)
+    if "```" in "".join(text):
+        return document.complaint((), "a Markdown fence; remove this line", line)
     if "escape" in (error.problem or ""):
         return document.complaint(key, f"{error.problem}; put patterns in 'single quotes'", line)
     began = error.context_mark

@@ -76,7 +76,7 @@ class Limits(Model):
 
 class Settings(Model):
     version: Version
-    vendor: str
+    vendor: Annotated[str, AfterValidator(str.lower)]
     timeout: Duration
     vendors: dict[str, Site] = {}
     notify: Several[Annotated[str, AfterValidator(notify_target)]] = ()
