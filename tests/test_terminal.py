@@ -19,8 +19,15 @@ termios = pytest.importorskip("termios")
 TAKEN, GIVEN_BACK, CURSOR_HIDDEN, CURSOR_SHOWN = "\x1b[?1049h", "\x1b[?1049l", "\x1b[?25l", "\x1b[?25h"
 COLOUR = re.compile(r"\x1b\[(\d+;)*[39][0-8](;\d+)*m")
 CODES = re.compile(r"\x1b\[[\d;?]*[a-zA-Z]")
-# Makes stdin the controlling terminal, so that Ctrl-C and a hang-up are real.
-LAUNCH = "import os; os.login_tty(os.dup(0)); from lastword.cli import main; main()"
+# Makes stdin the controlling terminal, so that Ctrl-C and a hang-up are real. A background job
+# inherits SIGINT as ignored.
+LAUNCH = """
+import os, signal
+os.login_tty(os.dup(0))
+signal.signal(signal.SIGINT, signal.default_int_handler)
+from lastword.cli import main
+main()
+"""
 
 
 class Terminal:
