@@ -57,6 +57,11 @@ def cli(*args, stdin=b"", **options):
     return done
 
 
+def blocks(page, language):
+    """The code blocks of a page of the manual."""
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
+
+
 def inspected(home, vendor, html):
     """What `vendors inspect` finds on a page."""
     return asyncio.run(

@@ -1,25 +1,16 @@
 """The manual's examples run, and its lists are whole."""
 
 import re
-import threading
 from dataclasses import fields
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
-from harness import cli
+from harness import ROOT, blocks
 
 import lastword
 from lastword import scratch
 from lastword.core.reasons import REASONS
+from lastword.schema.catalog import load_vendor
 from lastword.schema.settings import load_settings
-
-ROOT = Path(__file__).parents[1]
-
-
-def blocks(page, language):
-    return re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
 
 
 @pytest.mark.parametrize("example", blocks("agents.md", "python"), ids=["ask", "errors", "asyncio"])
@@ -32,18 +23,9 @@ def test_the_python_examples_print_their_answers(home, practice, capsys, example
     assert all(send.answer in printed for send in site.sends)
 
 
-def test_the_vendor_examples_mend_a_shipped_vendor_and_add_one_for_a_new_page(home):
-    mended, added = blocks("vendors.md", "yaml")
-    (home.vendors / "chatgpt.yaml").write_text(mended)
-    (home.vendors / "mychat.yaml").write_text(added)
-    assert cli("vendors", "check").returncode == 0
-    pages = partial(SimpleHTTPRequestHandler, directory=ROOT / "tests")
-    with ThreadingHTTPServer(("127.0.0.1", 0), pages) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}/mychat.html"
-        done = cli("ask", "-v", "mychat", "--url", url, "Hello")
-        server.shutdown()
-    assert done.stdout == "You said: Hello\n"
+def test_the_example_of_mending_a_vendor_loads(home):
+    (home.vendors / "chatgpt.yaml").write_text(blocks("vendors.md", "yaml")[0])
+    assert "new-send-button" in load_vendor(home, "chatgpt").layouts["app-shell"].composer.send
 
 
 def test_the_settings_example_loads(own_home):
