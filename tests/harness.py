@@ -2,10 +2,12 @@
 
 import asyncio
 import os
+import re
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -16,9 +18,8 @@ from lastword.home import BrowserChoice, Home
 from lastword.practice import SKINS
 from lastword.schema.catalog import load_vendor
 
-PATIENCE = float(
-    os.environ.get("LASTWORD_TEST_PATIENCE", 60)
-)  # An upper bound only: a passing test never waits for it.
+ROOT = Path(__file__).resolve().parents[1]
+PATIENCE = 60  # An upper bound only: a passing test never waits for it.
 # Each practice skin, and the vendor file that reads it.
 HOSTED = {skin: skin.removesuffix("-classic") for skin in SKINS}
 

@@ -2,12 +2,11 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
-from harness import inspected
+from harness import ROOT, inspected
 
-SITES = Path(__file__).resolve().parents[2] / "shared" / "sites"
+SITES = ROOT.parent / "shared" / "sites"
 PAGES = [
     (index.parents[1].name, index.parent / entry["file"], entry["expected"])
     for index in sorted(SITES.glob("*/captures/index.json"))

@@ -2,10 +2,9 @@
 
 import codecs
 import json
-from pathlib import Path
 
 import pytest
-from harness import cli
+from harness import ROOT, cli
 
 from lastword import UsageError
 from lastword.home import Home
@@ -129,7 +128,7 @@ def test_one_broken_file_is_reported_and_stops_no_other_vendor(folder):
 
 def test_the_shipped_files_have_valid_selectors_and_a_fresh_json_schema(folder):
     assert all(check_files(files).layouts for files in vendor_files(folder).values())
-    shipped = Path(__file__).parents[1] / "vendors" / "vendor.schema.json"
+    shipped = ROOT / "vendors" / "vendor.schema.json"
     assert json.loads(shipped.read_bytes()) == json_schema(), "run `make generated`"
 
 
