@@ -18,6 +18,13 @@ VERSIONS = {
         "</script>",
         "eval = Function = JSON = Array.from = MutationObserver = Element.prototype.matches = null</script>",
     ),
+    "sending loads a new document": (
+        "</script>",
+        """const answer = document.forms[0].onsubmit;
+        document.forms[0].onsubmit = () => !(location.href = `/chat/${Date.now()}?${box.value}`);
+        history.pushState = () => {};
+        if ((box.value = location.search.slice(1))) answer(new Event("submit"));</script>""",
+    ),
     "the end causes no mutation": (
         "stop.hidden = true;",
         """await new Promise((resolve) => setTimeout(resolve, 1000));
@@ -40,7 +47,10 @@ def test_a_vendor_added_by_yaml_alone_gives_the_answer(home, version):
             self.wfile.write(PAGE.replace(old, new).encode())
 
     scratch.prepare(home, {"windows": {"marker": 0.3}})
-    (home.vendors / "mychat.yaml").write_text(blocks("vendors.md", "yaml")[1])
+    vendor = blocks("vendors.md", "yaml")[1]
+    if "new document" in version:  # Otherwise it could be a reload that cut the answer.
+        vendor = vendor.replace("continues: false", "continues: true")
+    (home.vendors / "mychat.yaml").write_text(vendor)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         done = cli("ask", "-v", "mychat", "--url", f"http://127.0.0.1:{server.server_port}/", "Hello")

@@ -120,6 +120,39 @@ def test_an_address_that_showed_while_no_runner_looked_is_not_lost(home, practic
     assert ends(names[2]).reason == "conversation-lost"
 
 
+@pytest.mark.parametrize("way", ["address bar", "sidebar"])
+def test_an_older_chat_with_the_same_prompt_is_not_taken_for_a_send_in_doubt(home, practice, way):
+    scratch.prepare(home, {"patience": {"commit": 3}})
+    site = practice(commit_delay=None, hydrate_delay=None)
+    older, name = site.seed([("A question", "An older answer.")]), submit(site)
+    tab = eventually(lambda: faults.tab_of(home, name))
+    with faults.own_browser(home) as browser:
+        eventually(lambda: browser.tabs()[tab] == site.url)
+        if way == "sidebar":
+            link = f"Object.assign(document.createElement('a'), {{id: 'older', href: {older!r}}})"
+            eventually(lambda: browser.evaluate(tab, "location.host && document.readyState") == "complete")
+            browser.evaluate(tab, f"document.documentElement.append({link})")
+        site.configure(hydrate_delay=0)
+        eventually(lambda: site.sends)
+        browser.evaluate(tab, "older.click()") if way == "sidebar" else browser.visit(tab, older)
+    session = ends(name)
+    assert (session.reason, session.url) == ("send-unconfirmed", None)
+
+
+def test_a_browser_that_is_slow_to_answer_a_new_runner_is_not_replaced(home, practice):
+    site = practice(durable_delay=None)
+    name = reaches(submit(site), "streaming").id
+    browser = launch.own_process(home)
+    faults.kill_runner(home)
+    with faults.asleep(browser):
+        lastword.get(name)
+        faults.wait_until(time.time() + 5)
+    site.configure(durable_delay=0)
+    eventually(lambda: lastword.get(name).url)
+    finishes(site, name)
+    assert launch.own_process(home) == browser
+
+
 def test_an_answer_that_ended_during_a_sleep_past_the_deadline_is_collected(home, practice):
     scratch.prepare(home, {"patience": {"read_gap": 2, "sleep": 2, "last_look": PATIENCE}})
     site = practice()

@@ -18,6 +18,7 @@ class Anchor:
     count: int = 0
     previous: str | None = None  # the last prompt, folded
     document: str | None = None
+    linked: list[str] = field(default_factory=list)  # older conversations, such as those in a sidebar
     echo: str | None = None  # what we wrote, if that is not the prompt itself
 
     seen: bool = False

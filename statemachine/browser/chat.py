@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -77,7 +77,12 @@ class Chat:
     def moved(self, url: str) -> None:
         """The first durable address that the sending page takes is probably ours."""
         conversation = self._conversation(url)
-        if self.clicked and not self.anchor.address and conversation and not self.others.own(conversation):
+        unplaced = self.clicked and not self.anchor.address
+        if (
+            unplaced
+            and conversation
+            and not (conversation in self.anchor.linked or self.others.own(conversation))
+        ):
             self.anchor.address = url
 
     async def partial(self, tab: Tab, *, final: bool) -> str:
@@ -115,15 +120,11 @@ class Chat:
 
     def _pick(self, seen: dict[str, Any], sending_page: bool) -> int | None:
         conversation, expected = self._conversation(seen["url"]), self._conversation(self.anchor.address)
-        here = conversation == expected and (sending_page or conversation is not None)
-        # Some sites load a new document on sending. Once our turn has been seen, no other chat will do.
-        placed = self.anchor.seen or self.anchor.certain
-        if not here and (placed or not conversation or self.others.own(conversation)):
+        if conversation != expected or not (sending_page or conversation):
             return None
-        taken: Collection[str] = self.others.turns(conversation)
-        undisturbed = here and sending_page
+        taken = self.others.turns(conversation)
         return self.anchor.pick(
-            self.draft.prompt, seen["users"], seen["count"], taken, undisturbed=undisturbed
+            self.draft.prompt, seen["users"], seen["count"], taken, undisturbed=sending_page
         )
 
     def _provisional(self, seen: dict[str, Any], turn: str | None) -> bool:
@@ -155,6 +156,9 @@ class Chat:
             ):
                 return observation
         self.anchor.baseline(users, seen["count"], seen["document"])
+        self.anchor.linked = sorted(
+            {each for url in seen["links"] if (each := self._conversation(url))} - {here}
+        )
         drafted = self._composer is not None and await self._composer.ready()
         return replace(observation, composer=True, draft=drafted)
 

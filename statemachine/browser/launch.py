@@ -42,6 +42,7 @@ _FLAGS = (
     "--hide-crash-restore-bubble",
 )
 _START_SECONDS = 40
+_BUSY_SECONDS = 20
 
 
 class NoBrowser(LastwordError):
@@ -109,11 +110,11 @@ def own_process(home: Home) -> psutil.Process | None:
     return None
 
 
-def own_endpoint(home: Home) -> str | None:
+def own_endpoint(home: Home, timeout: float = 3) -> str | None:
     """The port may have passed to another browser, so the recorded identity must match too."""
     with suppress(OSError, ValueError, KeyError):
         record = json.loads(_record(home).read_bytes())
-        about = describe(record["endpoint"])
+        about = describe(record["endpoint"], timeout)
         if about and (record["socket"] == about["webSocketDebuggerUrl"] or own_process(home)):
             return str(record["endpoint"])
     return None
@@ -127,7 +128,10 @@ def ensure_running(home: Home, choice: BrowserChoice, extra: Sequence[str]) -> s
     """The endpoint of this home's browser, which is started if need be."""
     try:
         with launch_lock(home):
-            return own_endpoint(home) or _launch(home, choice, extra)
+            # One that is only busy must not be replaced: its tabs may have no address yet.
+            return own_endpoint(home, _BUSY_SECONDS if own_process(home) else 3) or _launch(
+                home, choice, extra
+            )
     except Timeout as error:
         raise BrowserBusy("a sign-in window is open on the profile; close it") from error
 

@@ -133,7 +133,8 @@ class Reader:
             if tab := self.seat.tab:
                 seen = await self.chat.read(tab, extract=extract)
                 if seen.document != self.record.anchor.document and not self.record.anchor.address:
-                    await self._look_back(but_current=True)
+                    # Some sites load a new document on sending; none does once it has shown our turn.
+                    await self._look_back(but_current=self.record.anchor.seen)
                 return seen
             history = await self._look_back()
             # A hung tab is all there is, unless a new one can go on from its address.

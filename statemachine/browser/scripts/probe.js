@@ -2,6 +2,7 @@
 
 const SHORT_REPLY = 400;
 const LISTED_TURNS = 40;
+const LISTED_LINKS = 300;
 let layouts = [];
 let bare = [];
 let view = {}; // The elements behind the last probe.
@@ -210,6 +211,7 @@ api.probe = (anchor) => {
     view.users = rows.filter((row) => userIn(row, layout));
     seen.count = view.users.length;
     seen.users = view.users.slice(-LISTED_TURNS).map((row) => ({ id: idOf(row, layout), text: promptOf(row, layout) }));
+    if (!anchor) seen.links = [...document.links].slice(0, LISTED_LINKS).map((link) => link.href);
     if (anchor?.last) {
       const last = rows.slice(Math.max(0, rows.indexOf(view.users.at(-1))));
       seen.exchange = readExchange(rows.length ? last : [document.body], layout, hits);
