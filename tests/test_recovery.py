@@ -146,7 +146,7 @@ def test_a_browser_that_is_slow_to_answer_a_new_runner_is_not_replaced(home, pra
     faults.kill_runner(home)
     with faults.asleep(browser):
         lastword.get(name)
-        faults.wait_until(time.time() + 5)
+        faults.wait_until(time.time() + 9)
     site.configure(durable_delay=0)
     eventually(lambda: lastword.get(name).url)
     finishes(site, name)

@@ -282,8 +282,9 @@ def adrift(f: Facts) -> Verdict:
     """The tab is gone, was reloaded, shows another conversation, or has long lacked our turn."""
     if tab_gone(f) or f.seen.page == "no-browser":
         return True
-    missing = f.since(f.memory.unmounted_since) >= f.rules.patience.ready
-    return committed(f) and (f.memory.navigated or missing)
+    if not committed(f):  # The address can show before our turn does.
+        return f.memory.reloaded and f.seen.reopenable
+    return f.memory.navigated or f.since(f.memory.unmounted_since) >= f.rules.patience.ready
 
 
 @guard

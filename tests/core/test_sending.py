@@ -45,6 +45,14 @@ def test_an_unusable_page_fails_in_time_with_nothing_sent(page, reason, seconds)
     assert session.took == pytest.approx(seconds, abs=1.1)
 
 
+@pytest.mark.parametrize("elsewhere", [{}, {"conversation": "other"}])
+def test_a_page_taken_away_after_its_address_showed_but_before_our_turn_did_is_reopened(elsewhere):
+    session = Session("sending")
+    session.watch({"document": "second", "reopenable": True} | elsewhere, 20)
+    assert session.actions.count("reopen") == 1
+    assert session.watch(FINISHED | {"document": "third"}).state == "complete"
+
+
 def test_the_last_tab_allowed_is_used():
     session = Session("queued")
     for page in (NO_TAB, NO_TAB, NO_TAB, NEW_CHAT, DRAFTED):
