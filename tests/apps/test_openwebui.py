@@ -1,6 +1,7 @@
 """The real Open WebUI, in front of a scripted backend that records what reaches it."""
 
 import json
+from contextlib import contextmanager
 
 import faults
 import pytest
@@ -48,8 +49,10 @@ class Candidate:
         self.backend.script(["Half an", Error()])
         return lastword.submit(prompt, vendor=self.vendor, url=self.url).id
 
+    @contextmanager
     def guest(self):
-        return running(self.backend.url, self.folder, WEBUI_AUTH="True")
+        with running(self.backend.url, self.folder, WEBUI_AUTH="True") as url:
+            yield url.replace("127.0.0.1", "localhost")  # Ports share cookies, and the other server set one.
 
 
 @pytest.fixture
@@ -120,7 +123,8 @@ def test_long_code_is_read_by_scrolling_without_a_copy_button(ask, backend, home
 
 def test_markdown_is_exact_and_reasoning_stays_out(ask, backend):
     backend.script([Reason("Let me think."), RICH])
-    assert ask("hello").stdout == RICH + "\n"
+    shown = RICH.replace("\n\t", "\n    ")  # The app's own Markdown parser expands leading tabs.
+    assert ask("hello").stdout == shown + "\n"
 
 
 def test_the_backend_gets_the_chosen_model(ask, backend):
