@@ -40,6 +40,8 @@ _FLAGS = (
     "--disable-renderer-backgrounding",
     "--enable-features=WebContentsDiscard",
     "--hide-crash-restore-bubble",
+    # Else each new window loads the address bar's pop-ups as web pages, which takes seconds of CPU.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 )
 _START_SECONDS = 40
 _BUSY_SECONDS = 20
