@@ -4,13 +4,16 @@ READY := .venv/ready
 # The system's browser if there is one, or the one that `make` fetched.
 RUN := $(BIN)/python tools/with_browser.py
 
-.PHONY: demo test test-apps chaos bench lint wheel generated
+.PHONY: demo test test-slow test-apps chaos bench lint wheel generated
 
 demo: $(READY)
 	@$(RUN) -m lastword demo
 
 test: $(READY)
 	$(RUN) -m pytest -q -n 2 --dist loadfile $(ARGS)
+
+test-slow: $(READY)
+	$(RUN) -m pytest -q -n 2 --dist loadfile -m slow $(ARGS)
 
 test-apps: $(READY)
 	$(RUN) -m pytest -q -m apps tests/apps $(ARGS)

@@ -22,6 +22,9 @@ ROOT = Path(__file__).resolve().parents[1]
 PATIENCE = 60  # An upper bound only: a passing test never waits for it.
 # Each practice skin, and the vendor file that reads it.
 HOSTED = {skin: skin.removesuffix("-classic") for skin in SKINS}
+every_skin = pytest.mark.parametrize(
+    "skin", [pytest.param(skin, marks=() if skin == "chatgpt" else pytest.mark.slow) for skin in SKINS]
+)
 
 
 def eventually(check, what="the condition", patience=PATIENCE):

@@ -166,6 +166,7 @@ def test_bad_usage_is_one_line_and_exit_2(own_home, args, stdin, message):
         ("LASTWORD_HOME", "/dev/null/home", "cannot write"),
     ],
 )
+@pytest.mark.slow
 def test_a_broken_set_up_exits_1_with_the_cause(own_home, practice, monkeypatch, variable, value, message):
     if message == "no display" and sys.platform != "linux":
         pytest.skip("only Linux can lack a display")

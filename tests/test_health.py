@@ -24,6 +24,7 @@ from lastword.store import Store
         ({"unknown_layout": True}, 6, "inspect"),
     ],
 )
+@pytest.mark.slow
 def test_doctor_checks_the_site_names_the_fix_and_sends_nothing(own_home, practice, page, code, fix):
     scratch.prepare(own_home, {"patience": {"layout": 1 if "unknown_layout" in page else PATIENCE}})
     site = practice("gemini", **page)
@@ -46,6 +47,7 @@ def display(monkeypatch):
         server.terminate()
 
 
+@pytest.mark.slow
 def test_login_opens_an_ordinary_window_and_then_a_headed_ask_works(own_home, display, practice):
     site = practice(signed_out=True)
     with command("login", "chatgpt", "--url", site.url) as login:

@@ -4,6 +4,7 @@ import json
 from contextlib import ExitStack
 
 import faults
+import pytest
 from harness import PATIENCE, cli, eventually, reaches
 from midway import WHOLE, command, ends, held, submit, tidy
 
@@ -13,6 +14,7 @@ from lastword.client import runner
 from lastword.store import Store
 
 
+@pytest.mark.slow
 def test_twenty_identical_commands_on_a_cold_home_share_a_runner_and_get_their_own_answers(
     own_home, practice
 ):
@@ -50,6 +52,7 @@ def test_a_key_joins_its_session_and_refuses_another_question(home, practice):
     assert first.id in refused.stderr
 
 
+@pytest.mark.slow
 def test_a_rate_limit_cools_the_vendor_down_across_runners(own_home, practice):
     scratch.prepare(own_home, {"limits": {"cool_down": "1h"}})
     limited, healthy, other = practice(rate_limited=True), practice(), practice("claude")
@@ -74,6 +77,7 @@ def test_an_older_runner_steps_aside_and_its_session_goes_on(home, practice, mon
     assert lastword.wait(name).answer == WHOLE
 
 
+@pytest.mark.slow
 def test_only_a_few_timed_out_tabs_are_kept_and_prune_spares_what_runs(own_home, practice):
     scratch.prepare(own_home, {"limits": {"kept_tabs": 1}})
     *late, running = names = [submit(practice(skin)) for skin in ("chatgpt", "grok", "claude")]

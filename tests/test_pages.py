@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from harness import HOSTED, cli, path_of, reaches
+from harness import HOSTED, cli, every_skin, path_of, reaches
 from midway import ends, held, submit
 
 import lastword
@@ -29,7 +29,6 @@ FLAWS = {
     "two-candidates": [{"candidates": ["One.", "Another."]}],
     "answer-elsewhere": [SAY, {"elsewhere": "research"}],
 }
-every_skin = pytest.mark.parametrize("skin", HOSTED)
 
 
 @pytest.fixture
@@ -83,6 +82,7 @@ def test_each_in_flight_sign_alone_holds_a_finished_looking_answer(play, home):
         assert lastword.wait(name).answer == "The answer."
 
 
+@pytest.mark.slow
 def test_placeholders_canned_errors_fallback_models_and_a_missing_marker(play):
     canned = "I seem to be encountering an error. Can I try something else for you?"
     parked = "I'm on it. Responses with Deep Think can take some time, so check back in a bit."

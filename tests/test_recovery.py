@@ -46,6 +46,7 @@ def test_our_browser_is_relaunched_and_a_dead_driver_replaced(home, practice):
     assert launch.own_process(home) not in (None, first)
 
 
+@pytest.mark.slow
 def test_an_attached_browser_is_waited_for_and_its_users_tabs_are_never_touched(
     home, practice, tmp_path, monkeypatch
 ):
@@ -103,6 +104,7 @@ def test_a_runner_killed_in_sending_looks_for_our_turn_and_never_clicks_again(ho
     assert deaf.sends == []
 
 
+@pytest.mark.slow
 def test_an_address_that_showed_while_no_runner_looked_is_not_lost(home, practice):
     crashed, left, early = (practice(durable_delay=None) for _ in range(3))
     names = [submit(site) for site in (crashed, left, early)]
@@ -139,6 +141,7 @@ def test_an_older_chat_with_the_same_prompt_is_not_taken_for_a_send_in_doubt(hom
     assert (session.reason, session.url) == ("send-unconfirmed", None)
 
 
+@pytest.mark.slow
 def test_a_browser_that_is_slow_to_answer_a_new_runner_is_not_replaced(home, practice):
     site = practice(durable_delay=None)
     name = reaches(submit(site), "streaming").id
@@ -218,6 +221,7 @@ def test_what_cannot_be_recovered_fails_by_name_and_keeps_its_partial_text(home,
         assert (len(site.sends), tabs_on(home, site)) == (1, [])
 
 
+@pytest.mark.slow
 def test_a_hung_tab_is_waited_for_where_a_new_one_would_cut_the_answer(home, practice):
     scratch.prepare(home, BRISK)
     (home.vendors / "grok.yaml").write_text("continues: false")

@@ -1,7 +1,7 @@
 """Models, files, long prompts and follow-ups, on every hosted vendor's practice skin."""
 
 import pytest
-from harness import HOSTED, reaches
+from harness import HOSTED, every_skin, reaches
 
 import lastword
 from lastword import scratch
@@ -19,7 +19,6 @@ AWKWARD = (
     '# Title\n\n\tdef f():\n        return `x`  *  2\n\n- 日本語 🎉 <b>&amp;</b>\n1. "$(ls)" \\n\n```\nend'
 )
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
-every_skin = pytest.mark.parametrize("skin", HOSTED)
 
 
 @pytest.fixture(autouse=True)

@@ -35,6 +35,7 @@ def test_a_saved_page_reads_as_its_index_says(own_home, vendor, page, expected):
         assert [part for part in expected["must_contain_markdown"] if part not in seen["answer"]] == []
 
 
+@pytest.mark.slow
 def test_the_earlier_answers_of_a_saved_page_convert_too(own_home):
     for vendor, page, expected in PAGES:
         if parts := expected.get("earlier_answers_contain_markdown"):
