@@ -76,13 +76,10 @@ class Chat:
 
     def moved(self, url: str) -> None:
         """The first durable address that the sending page takes is probably ours."""
+        if not self.clicked or self.anchor.address:
+            return
         conversation = self._conversation(url)
-        unplaced = self.clicked and not self.anchor.address
-        if (
-            unplaced
-            and conversation
-            and not (conversation in self.anchor.linked or self.others.own(conversation))
-        ):
+        if conversation and conversation not in self.anchor.linked and not self.others.own(conversation):
             self.anchor.address = url
 
     async def partial(self, tab: Tab, *, final: bool) -> str:

@@ -44,6 +44,7 @@ _FLAGS = (
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 )
 _START_SECONDS = 40
+_REPLY_SECONDS = 3
 _BUSY_SECONDS = 20
 
 
@@ -91,7 +92,7 @@ def require_display(choice: BrowserChoice) -> None:
         )
 
 
-def describe(endpoint: str, timeout: float = 3) -> dict[str, str] | None:
+def describe(endpoint: str, timeout: float = _REPLY_SECONDS) -> dict[str, str] | None:
     """What the browser at an http endpoint says of itself, or None if none answers."""
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     base, mark, query = endpoint.partition("?")
@@ -112,7 +113,7 @@ def own_process(home: Home) -> psutil.Process | None:
     return None
 
 
-def own_endpoint(home: Home, timeout: float = 3) -> str | None:
+def own_endpoint(home: Home, timeout: float = _REPLY_SECONDS) -> str | None:
     """The port may have passed to another browser, so the recorded identity must match too."""
     with suppress(OSError, ValueError, KeyError):
         record = json.loads(_record(home).read_bytes())
@@ -131,9 +132,8 @@ def ensure_running(home: Home, choice: BrowserChoice, extra: Sequence[str]) -> s
     try:
         with launch_lock(home):
             # One that is only busy must not be replaced: its tabs may have no address yet.
-            return own_endpoint(home, _BUSY_SECONDS if own_process(home) else 3) or _launch(
-                home, choice, extra
-            )
+            patience = _BUSY_SECONDS if own_process(home) else _REPLY_SECONDS
+            return own_endpoint(home, patience) or _launch(home, choice, extra)
     except Timeout as error:
         raise BrowserBusy("a sign-in window is open on the profile; close it") from error
 

@@ -1,5 +1,6 @@
 """The vendors there are: the shipped files, and the user's, which add to them or override keys."""
 
+from collections.abc import Container
 from contextlib import suppress
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -31,7 +32,7 @@ def load_vendor(home: Home, name: str) -> Vendor:
     own = [file for file in found[name] if Path(str(file)).parent == home.vendors]
     if len(own) > 1:
         raise UsageError(f"{own[0]} and {own[1]} both describe {name}; keep one")
-    return _load(found[name], trust_shipped=True)
+    return _load(found[name], trusted=_shipped().values())
 
 
 def vendor_for(home: Home, url: str | None) -> str | None:
@@ -44,7 +45,7 @@ def vendor_for(home: Home, url: str | None) -> str | None:
 
 
 def check_files(sources: list[Traversable]) -> Vendor:
-    return _load(sources, trust_shipped=False)
+    return _load(sources, trusted=())
 
 
 def as_installed(path: Path) -> list[Traversable]:
@@ -66,13 +67,13 @@ def _files_in(folder: Traversable) -> list[tuple[str, Traversable]]:
     ]
 
 
-def _load(sources: list[Traversable], *, trust_shipped: bool) -> Vendor:
+def _load(sources: list[Traversable], *, trusted: Container[Traversable]) -> Vendor:
     data: dict[str, Any] = {}
     sound: set[str] = set()
     for source in sources:
-        trusted = trust_shipped and source in _shipped().values()
-        document = read(source, shipped=trusted)
-        sound |= document.texts if trusted else set()
+        document = read(source, shipped=source in trusted)
+        if source in trusted:
+            sound |= document.texts
         _refuse_unquoted(document)
         data = merge(data, document.data)
     if isinstance(layouts := data.get("layouts"), dict):
