@@ -23,7 +23,9 @@ def _describe(models: dict[str, Any]) -> None:
             for pair in pairwise(model.body) if isinstance(model, ast.ClassDef) else ():
                 match model, *pair:
                     case ast.ClassDef(name), ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
-                        models[name]["properties"][key]["description"] = inspect.cleandoc(text)
+                        owner = getattr(module, name)
+                        for heir in (owner, *owner.__subclasses__()):
+                            models[heir.__name__]["properties"][key]["description"] = inspect.cleandoc(text)
 
 
 def _loosen(node: Any) -> None:
