@@ -68,14 +68,14 @@ def a_closed_tab_gives_the_whole_answer_or_none(home, candidate):
 
 def an_error_is_no_answer(home, candidate):
     session = reaches(candidate.fail(PROMPT), "failed")
-    assert session.reason in ("site-error", "interrupted")
-    assert (session.answer, session.exit_code) == (None, 3)
+    reason = "interrupted" if candidate.vendor == "claude" else "site-error"  # Its page says "interrupted".
+    assert (session.reason, session.answer, session.exit_code) == (reason, None, 3)
 
 
 def a_guest_sends_nothing(home, candidate):
     with candidate.guest() as url, pytest.raises(lastword.NeedsPerson) as caught:
         lastword.ask(PROMPT, vendor=candidate.vendor, url=url)
-    assert (caught.value.session.sent, candidate.sends) == ("no", 0)
+    assert (caught.value.exit_code, caught.value.session.sent, candidate.sends) == (5, "no", 0)
 
 
 QUESTIONS = (
