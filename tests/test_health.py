@@ -36,11 +36,30 @@ def test_doctor_checks_the_site_names_the_fix_and_sends_nothing(own_home, practi
     eventually(lambda: not faults.processes_of(own_home), "the browser's end")
 
 
+def test_a_browser_that_dies_at_its_start_is_reported_by_its_cause(own_home, tmp_path, monkeypatch):
+    browser = tmp_path / "browser"
+    browser.write_text(
+        "#!/bin/sh\ncat >&2 <<'END'\n"
+        "[7:7:1226/110705.3:ERROR:ui/ozone/platform/x11/ozone_platform_x11.cc:257] Missing X server\n"
+        "[7:8:1226/110705.4:ERROR:dbus/bus.cc:405] Failed to connect to the bus\n"
+        "[9:9:0100/000000.7:ERROR:content/zygote/zygote_linux.cc:662] write: Broken pipe (32)\n"
+        "END\nexit 1\n"
+    )
+    browser.chmod(0o755)
+    monkeypatch.setenv("LASTWORD_BROWSER", str(browser))
+    done = cli("doctor", "chatgpt")
+    assert done.returncode == 1
+    assert "did not start (Missing X server)" in done.stdout
+
+
 @pytest.fixture
 def display(monkeypatch):
     if not shutil.which("Xvfb"):
         pytest.skip("needs Xvfb")
-    with subprocess.Popen(["Xvfb", "-displayfd", "1"], stdout=subprocess.PIPE, text=True) as server:
+    # Unlike a desktop, Xvfb resets when its last window closes, and drops a browser that is just arriving.
+    with subprocess.Popen(
+        ["Xvfb", "-noreset", "-displayfd", "1"], stdout=subprocess.PIPE, text=True
+    ) as server:
         monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
         monkeypatch.delenv("LASTWORD_HEADLESS")
         yield

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -43,6 +44,8 @@ _FLAGS = (
     # Else each new window loads the address bar's pop-ups as web pages, which takes seconds of CPU.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
 )
+# Log lines that follow the cause of a failed start: a missing message bus, and orphaned helpers.
+_CHATTER = re.compile(r"\[\S*(bus\.cc|dbus/|zygote_linux|crashpad)")
 _START_SECONDS = 40
 _REPLY_SECONDS = 3
 _BUSY_SECONDS = 20
@@ -175,8 +178,14 @@ def _launch(home: Home, choice: BrowserChoice, extra: Sequence[str]) -> str:
     process.kill()
     if code == 0:
         raise NoBrowser(f"{command[0]} exited at once; close any other window on the profile {home.profile}")
-    said = " ".join(log.read_text(errors="replace").strip().splitlines()[-2:])[-300:]
-    raise NoBrowser(f"{command[0]} did not start ({said or 'no message'}); see {log}")
+    raise NoBrowser(f"{command[0]} did not start ({cause_in(log)}); see {log}")
+
+
+def cause_in(log: Path) -> str:
+    """What a browser that failed to start gave as the reason."""
+    lines = log.read_text(errors="replace").strip().splitlines()
+    said = [re.sub(r"^\[.*?\] ", "", line) for line in lines if not _CHATTER.match(line)]
+    return " / ".join(said[-2:])[-300:] or "no message"
 
 
 def _wait_for(endpoint: str, process: subprocess.Popen[bytes]) -> dict[str, str] | None:

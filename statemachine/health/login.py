@@ -66,7 +66,7 @@ def _in_a_window(
     except Timeout as error:
         raise launch.BrowserBusy("a sign-in window is already open; use that one") from error
     if not entered.is_set() and time.monotonic() - began < _HANDOVER_SECONDS and window.returncode:
-        raise launch.NoBrowser(f"{program} exited at once; see {log}")
+        raise launch.NoBrowser(f"{program} exited at once ({launch.cause_in(log)}); see {log}")
 
 
 def _enter_key() -> threading.Event:
