@@ -2,8 +2,10 @@
 
 import json
 
+import faults
 from golden import RICH
 from harness import HOSTED, inspected, reaches
+from midway import held, submit
 
 import lastword
 
@@ -28,6 +30,7 @@ PAIRS = [
         "a\n\n> b\n\n> c\n>\n> > d",
     ),
     ("<ul><li><p>a</p><blockquote>b</blockquote></li><li>c</li></ul>", "- a\n\n  > b\n\n- c"),
+    ('<ol start="0"><li>Press ⌘↩</li><li>Wait</li></ol>', "0. Press ⌘↩\n1. Wait"),
     ('<p><a href="https://example.com/a_(b)">c</a></p>', "[c](https://example.com/a_(b))"),
     ('<p>a<button>Copy</button><span class="sr-only">hidden</span><svg><text>x</text></svg></p>', "a"),
 ]
@@ -45,19 +48,31 @@ def test_every_kind_of_markdown_survives_every_skin_and_reasoning_stays_out(home
 
 
 def test_unmounted_lines_of_code_are_copied_or_scrolled_to_and_a_gap_is_no_answer(home, practice):
-    def submit(**options):
+    def send(**options):
         site = practice(**options)
         site.script([{"say": LONG}])
         return lastword.send("Write code", url=site.url).id
 
-    names = {"dom+copy": submit(), "dom+scroll": submit(copy_broken=True), "dom": submit(code_lines=0)}
+    names = {"dom+copy": send(), "dom+scroll": send(copy_broken=True), "dom": send(code_lines=0)}
     blind = {"layouts": {"app-shell": {"markdown": {"code": {"line": None, "copy_button": None}}}}}
     (home.vendors / "chatgpt.yaml").write_text(json.dumps(blind | {"pace": {"gap": 0}}))
-    gapped = submit()
+    gapped = send()
     for method, name in names.items():
         session = lastword.wait(name)
         assert (session.answer, session.method) == (LONG, method)
     assert reaches(gapped, "failed").reason == "answer-has-gap"
+
+
+def test_a_diagram_whose_source_cannot_be_had_is_a_gap(home, practice):
+    site = practice("claude")
+    name = held(submit(site))
+    draw = """new MutationObserver(() => document.querySelector(":is(.standard-markdown):not(:has(svg))")
+        ?.insertAdjacentHTML("beforeend", "<svg aria-roledescription=flowchart></svg>")
+        ).observe(document, {subtree: true, childList: true})"""
+    with faults.own_browser(home) as browser:
+        browser.evaluate(faults.tab_of(home, name), draw)
+    site.release("go")
+    assert reaches(name, "failed").reason == "answer-has-gap"
 
 
 def test_text_stays_text_and_controls_stay_out(own_home):

@@ -182,6 +182,23 @@ def test_a_wall_mid_answer_blocks_and_the_session_goes_on_once_it_is_cleared(hom
         finishes(site, names[wall])
 
 
+@pytest.mark.slow
+def test_stop_pressed_by_a_person_in_a_kept_tab_is_known_after_resume(home, practice):
+    site = practice("grok")
+    name = held(submit(site))
+    lastword.resume(name, timeout=0.01)
+    tidy(home, reaches(name, "timeout-failed").id)
+    middle = """(({x, y, width, height}) => ({x: x + width / 2, y: y + height / 2}))(
+        document.querySelector('[aria-label="Stop model response"]').getBoundingClientRect())"""
+    with faults.own_browser(home) as browser:
+        point = browser.evaluate(tab := faults.tab_of(home, name), middle)
+        for kind in ("mousePressed", "mouseReleased"):
+            browser.in_tab(tab, "Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **point)
+    eventually(lambda: site.sends[0].stopped)
+    lastword.resume(name)
+    assert ends(name).reason == "interrupted"
+
+
 def test_only_the_durable_address_is_stored_and_as_soon_as_it_shows(home, practice):
     site = practice("chatgpt-classic", durable_delay=None)
     name = submit(site)

@@ -36,7 +36,8 @@ layouts:
       id: {selector: '[id^="message-"]', attribute: id}
     answer:
       block: '#response-content-container > div > :is(.markdown-prose, .whitespace-pre-wrap)'
-      drop: '.markdown-prose div:has(> button[aria-expanded])'  # Reasoning and tool calls.
+      # Reasoning is outside the block, except from a plug-in that writes it as the answer's first section.
+      drop: '.markdown-prose > div:first-child:has(> button[aria-expanded])'
     signs:
       cursor: '.animate-cursor-pulse'
     finished: '.regenerate-response-button, [id^="speak-button-"], .copy-response-button'
@@ -52,6 +53,10 @@ layouts:
         line: '.cm-line'
         gap: '.cm-gap'
         copy_button: '.copy-code-button'
+      image: 'div:has(> button > img[data-cy="image"])'
+      fold: '.space-y-2 > button[aria-expanded]'
+      copy_button: '.copy-response-button'
+      tags: {blockquote: 'div.border-l-4'}
     picker:
       model:
         open: '#model-selector-model-button'

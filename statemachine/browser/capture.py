@@ -3,6 +3,7 @@
 import asyncio
 import mimetypes
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,17 +19,20 @@ _SECONDS = 60
 @dataclass(frozen=True, slots=True)
 class Capture:
     text: str
-    method: str  # "dom", with "+copy" or "+scroll" if long code needed that
+    method: str  # "dom", with "+copy" or "+scroll" if long code or a diagram needed that
     whole: bool
     files: tuple[str, ...] = ()
 
 
 async def extract(tab: Tab, anchor: Mapping[str, Any], *, recover: bool) -> dict[str, Any]:
     """A probe that carries the answer too."""
+    recovering = 0.0
     if recover and (await tab.call("prepare", anchor))["gaps"]:
+        began = time.monotonic()
         await tab.intercept()
         await tab.call("recover", _SECONDS, limit=_SECONDS + tab.limit)
-    return dict(await tab.call("extract", anchor, limit=_SECONDS))
+        recovering = time.monotonic() - began
+    return {**await tab.call("extract", anchor, limit=_SECONDS), "recovering": recovering}
 
 
 async def convert(answer: Mapping[str, Any]) -> Capture:

@@ -67,6 +67,7 @@ class Chat:
             wall=reading.wall,
             throttled=reading.throttled,
             signs=reading.signs,
+            recovering=seen.get("recovering", 0),
         )
         if not self.clicked:
             return await self._before_click(observation, seen)
@@ -107,7 +108,8 @@ class Chat:
             conversation, known = self._conversation(seen["url"]), self._conversation(anchor.address)
             if self._provisional(seen, seen["anchor"]["id"]) or (anchor.certain and conversation != known):
                 return {**seen, "exchange": None}
-            anchor.seen, anchor.id, anchor.reply = True, seen["anchor"]["id"], seen["anchor"]["reply"]
+            anchor.seen, anchor.id = True, seen["anchor"]["id"]
+            anchor.reply = seen["anchor"]["reply"] or anchor.reply
             if conversation:
                 anchor.address, anchor.certain = seen["url"], True
         return dict(seen)

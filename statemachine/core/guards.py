@@ -35,7 +35,8 @@ class Facts:
         if not seen.finished:
             if seen.request == "open":
                 return float("inf")
-            return seen.own_window or windows.no_marker
+            usual = seen.own_window or windows.no_marker
+            return max(usual, self.rules.patience.silence) if memory.request_lost else usual
         # A request that the answer long outlived was handed over, and its end proves nothing.
         ended = memory.request_ended_at
         request_agrees = ended is not None and memory.changed_at - ended <= windows.marker
@@ -48,6 +49,14 @@ class Facts:
         """The finished marker has stood beside an in-flight sign for long."""
         lasting = self.since(self.memory.changed_at) >= self.rules.patience.contradiction
         return self.seen.finished and bool(self.seen.signs) and lasting
+
+    @property
+    def silent(self) -> bool:
+        """An unfinished answer has stood still for so long that the page may have lost its stream."""
+        seen, memory = self.seen, self.memory
+        unfinished = not seen.finished and (bool(seen.signs) or memory.request_lost)
+        wait = self.rules.patience.silence * 2 ** min(memory.reloads, 5)
+        return unfinished and seen.request != "open" and self.since(memory.changed_at) >= wait
 
     @property
     def tried_for(self) -> float:
@@ -92,8 +101,9 @@ def ready(f: Facts) -> Verdict:
 
 @guard
 def turn_unmounted(f: Facts) -> Verdict:
-    """The right page, but our turn is not mounted."""
-    return page_known(f) and right_conversation(f) and not anchored(f)
+    """The right page, but our turn is not mounted, or nothing at all shows below it."""
+    bare = quiet(f) and settled(f) and not (f.seen.chars or f.seen.media or f.seen.finished)
+    return page_known(f) and right_conversation(f) and (bare or not anchored(f))
 
 
 # The streaming gate and the stability window
@@ -148,12 +158,14 @@ def error_shown(f: Facts) -> Verdict:
 
 @guard
 def flawed(f: Facts) -> Verdict:
-    """What shows is no whole answer: a canned error, a stub, a gap, or text a lost tab may have cut."""
+    """What shows is no whole answer: a canned error, a stub, a gap, or text that may have been cut."""
     seen, memory = f.seen, f.memory
     if seen.flaw:
         return seen.flaw
-    if not f.rules.continues and memory.reloaded and seen.digest != memory.whole_digest:
+    if not f.rules.continues and memory.reloads and seen.digest != memory.whole_digest:
         return "cut-short"
+    if memory.trouble and window_elapsed(f) and (not seen.finished or seen.digest == memory.broke_at):
+        return memory.trouble
     if has_answer(f):
         return None
     if seen.throttled:
@@ -283,15 +295,15 @@ def adrift(f: Facts) -> Verdict:
     if tab_gone(f) or f.seen.page == "no-browser":
         return True
     if not committed(f):  # The address can show before our turn does.
-        return f.memory.reloaded and f.seen.reopenable
+        return f.memory.reloads > 0 and f.seen.reopenable
     return f.memory.navigated or f.since(f.memory.unmounted_since) >= f.rules.patience.ready
 
 
 @guard
 def reload_earned(f: Facts) -> Verdict:
-    """A sign has long contradicted the finished marker (once), or the page is stale after a sleep."""
-    # Both hold until a new document shows, since a runner can die before it does the reload.
-    doubtful = f.memory.stale or (f.contradicted and f.memory.doubted in (None, f.seen.document))
+    """A sign has long contradicted the finished marker (once), or a sleep or a long silence left doubt."""
+    # All hold until a new document shows, since a runner can die before it does the reload.
+    doubtful = f.memory.stale or f.silent or (f.contradicted and f.memory.doubted in (None, f.seen.document))
     return ready(f) and f.rules.continues and f.memory.conversation is not None and doubtful
 
 

@@ -31,12 +31,15 @@ class Memory:
     calm_since: float | None = None  # the same content and no sign, on every read since
     request: str | None = None
     request_ended_at: float | None = None
+    request_lost: bool = False  # it was open in this document, and broke or outlived its runner
+    trouble: str | None = None  # an error or limit that the answer has not been seen to outlive
+    broke_at: str | None = None  # the digest beside that error
 
     opened_at: float | None = None  # the latest open, reopen or recheck
     tries: int = 0  # of those, since the page was last ready
     doubted: str | None = None  # the document that earned the one reload for a contradiction
-    reloaded: bool = False  # the document that sent the prompt is gone
-    whole_digest: str | None = None  # what that document showed for a whole window
+    reloads: int = 0  # documents since the one that sent the prompt
+    whole_digest: str | None = None  # what the sending document showed for a whole window
 
     overdue_since: float | None = None
     missed_deadline: bool = False  # it passed while the page was not being read
@@ -44,7 +47,7 @@ class Memory:
 
 def after_read(memory: Memory, seen: Observation, state: str, rules: Rules) -> Memory:
     now = seen.at
-    gap = 0 if memory.read_at is None else now - memory.read_at
+    gap = 0 if memory.read_at is None else now - memory.read_at - seen.recovering
     away = not 0 <= gap <= rules.patience.read_gap  # A clock set back counts as time away.
     slept = gap >= rules.patience.sleep
     if slept:  # A sleep uses up the deadline, but no patience.
@@ -52,14 +55,20 @@ def after_read(memory: Memory, seen: Observation, state: str, rules: Rules) -> M
         memory = replace(memory, entered_at=now, page_since=now, opened_at=opened_at)
     navigated = None not in (seen.document, memory.document) and seen.document != memory.document
     ours = seen.anchored and memory.conversation in (None, seen.conversation)
-    reloaded = memory.reloaded or (memory.clicked and navigated)
+    reloads = memory.reloads + (memory.clicked and navigated)
 
     changed = ours and (seen.digest, seen.finished) != (memory.digest, memory.finished)
     calm = seen.page == "known" and not seen.signs and ((ours and state in READING) or state == "sending")
     # A request ends before its last chunk is drawn, so the silence before that proves nothing.
     broken = changed or away or navigated or seen.request != memory.request
-    went_on = ours and not reloaded and (changed or bool(seen.signs))
+    went_on = ours and not reloads and (changed or bool(seen.signs))
     newly_overdue = memory.overdue_since is None and now >= memory.deadline
+    maybe_open = (memory.request == "open" or memory.request_lost) and not navigated
+    if ours and (seen.error or seen.throttled):  # Toasts fade, and a reload clears an alert.
+        broke_at = seen.digest if seen.error else memory.broke_at
+        memory = replace(memory, trouble=seen.error or "rate-limited", broke_at=broke_at)
+    elif changed and seen.signs:
+        memory = replace(memory, trouble=None, broke_at=None)
 
     return replace(
         memory,
@@ -78,7 +87,8 @@ def after_read(memory: Memory, seen: Observation, state: str, rules: Rules) -> M
         calm_since=_since(None if broken else memory.calm_since, now) if calm else None,
         request=seen.request,
         request_ended_at=_since(memory.request_ended_at, now) if seen.request == "ended" else None,
-        reloaded=reloaded,
+        request_lost=maybe_open and seen.request is None,
+        reloads=reloads,
         whole_digest=None if went_on else memory.whole_digest,
         overdue_since=now if newly_overdue else memory.overdue_since,
         missed_deadline=away if newly_overdue else memory.missed_deadline,
@@ -90,7 +100,7 @@ def after_move(memory: Memory, source: str, dest: str, action: str | None, seen:
     if dest != source:
         memory = replace(memory, entered_at=now)
         if dest == "sending":
-            memory = replace(memory, clicked=True)
+            memory = replace(memory, clicked=True, changed_at=now)
         if dest == "sent":
             memory = replace(memory, committed=True)
         if dest in ("sending", "polling", "blocked") or source == "blocked":

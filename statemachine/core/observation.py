@@ -41,6 +41,7 @@ class Observation:
     digest: str = ""
     placeholder: Literal["yields", "outlasts"] | None = None  # how it relates to the marker
     captured: bool = False  # this very read also extracted the whole answer
+    recovering: float = 0  # the seconds that it spent on unmounted code
 
     # Reason codes.
     error: str | None = None  # ends the session at once

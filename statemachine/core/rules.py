@@ -28,6 +28,7 @@ class Patience:
     ready: float
     reopen_tries: int
     contradiction: float
+    silence: float
     sleep: float
     last_look: float
     sign_in: float

@@ -137,6 +137,14 @@ class Markdown(Model):
     display_math: Selector | None = None
     citation: Selector | None = None
     """A link whose text may end in a count, such as "+3"."""
+    image: Selector | None = None
+    """A control that wraps an image of the text."""
+    fold: Selector | None = None
+    """The button, with aria-expanded, of a section of the answer. It is opened before reading."""
+    diagram: Selector = "svg[aria-roledescription], svg.marks"
+    """A drawing in place of a code block; by default, Mermaid's and Vega's. It needs `copy_button`."""
+    copy_button: Selector | None = None
+    """In our exchange: copies the whole answer as Markdown. Only diagrams are taken from that."""
     tags: dict[Literal["p", "strong", "em", "h2", "h3", "ul", "ol", "li", "blockquote"], Selector] = {}
     """Elements to read as another tag."""
 

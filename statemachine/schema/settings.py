@@ -45,6 +45,7 @@ class Patience(Model):
     ready: Duration
     reopen_tries: PositiveInt
     contradiction: Duration
+    silence: Duration
     sleep: Duration
     last_look: Duration
     sign_in: Duration

@@ -127,6 +127,26 @@ def test_markdown_is_exact_and_reasoning_stays_out(ask, backend):
     assert ask("hello").stdout == shown + "\n"
 
 
+MERMAID = "```mermaid\ngraph TD\n  A --> B\n```"
+CHART = (
+    '```vega-lite\n{"data": {"values": [{"a": 1}]}, "mark": "bar", "encoding": {"x": {"field": "a"}}}\n```'
+)
+
+
+@pytest.mark.parametrize(
+    "answer", [MERMAID, f"Two.\n\n{CHART}\n\n```sh\nls\n```\n\n{MERMAID}"], ids=["alone", "mixed"]
+)
+def test_a_drawn_diagram_comes_back_as_its_source(ask, backend, answer):
+    backend.script([answer, Pause(3)])
+    assert ask("hello").stdout == answer + "\n"
+
+
+def test_a_folded_section_and_an_image_are_not_lost(ask, backend, openwebui):
+    image = f"See ![icon]({openwebui}/static/favicon.png) here."
+    backend.script([f"{image}\n\n<details>\n<summary>Solution</summary>\n\nIt is 42.\n\n</details>\n\nEnd."])
+    assert ask("hello").stdout == f"{image}\n\nSolution\n\nIt is 42.\n\nEnd.\n"
+
+
 def test_the_backend_gets_the_chosen_model(ask, backend):
     session = json.loads(ask("--json", "-m", "scripted-large", "hello").stdout)
     assert [request.model for request in backend.requests] == ["scripted-large"]

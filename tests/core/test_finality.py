@@ -157,6 +157,38 @@ def test_what_is_no_whole_answer_fails_by_name(page, extracted, reason, seconds)
     assert seconds <= session.took <= seconds * 1.2 + 0.6
 
 
+@pytest.mark.parametrize(
+    ("pages", "reason"),
+    [
+        pytest.param([TEXT | {"throttled": True}], "rate-limited", id="it stays"),
+        pytest.param([TEXT | {"throttled": True}, TEXT], "rate-limited", id="it fades"),
+        pytest.param(
+            [STREAMING | {"throttled": True}, STREAMING | {"digest": "on"}, TEXT], None, id="goes on"
+        ),
+        pytest.param([FINISHED | {"throttled": True}], None, id="the last answer allowed"),
+    ],
+)
+def test_text_that_stops_at_a_limit_notice_needs_the_finished_marker(pages, reason):
+    session = Session("streaming")
+    for page in pages:
+        session.read(page)
+    step = session.watch(page)
+    assert (step.state, step.reason) == ("failed" if reason else "complete", reason)
+
+
+def test_a_request_that_was_lost_from_sight_may_still_be_open():
+    session = Session(continues=False)
+    session.watch(TEXT | {"request": "open"}, 5)
+    assert session.watch(TEXT, 100).state == "stable"
+    assert session.watch(TEXT, 30).warnings == ("no-finished-marker",)
+
+
+def test_time_spent_reading_long_code_is_not_time_away():
+    session = Session("stable")
+    assert session.read(FINISHED, after=2).action == "capture"
+    assert session.read(FINISHED | {"captured": True, "recovering": 19}, after=20).state == "complete"
+
+
 def test_half_an_answer_may_look_like_a_canned_error():
     session = Session()
     session.watch(STREAMING | {"flaw": "site-error"}, 10)

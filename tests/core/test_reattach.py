@@ -81,6 +81,14 @@ def test_an_unmounted_turn_is_scrolled_to():
     assert (step.state, step.action) == ("streaming", "scroll")
 
 
+def test_a_reply_that_unmounted_below_our_turn_is_scrolled_to():
+    session = Session("streaming")
+    session.watch(THINKING, 10)
+    assert session.actions == []
+    session.watch(EMPTY, 15)
+    assert set(session.actions) == {"scroll"}
+
+
 def test_v7_a_wall_mid_answer_blocks_until_cleared():
     session = Session("stable")
     assert session.watch(FINISHED | {"wall": "signed-out"}, 600).state == "blocked"
@@ -122,6 +130,41 @@ def test_a_reload_that_did_not_happen_is_ordered_again_at_a_walk(page, after):
     session.now += after
     assert session.watch(page, 30).state == "reattach"
     assert 2 < session.actions.count("reopen") <= 31
+
+
+@pytest.mark.parametrize(
+    ("page", "reason"),
+    [
+        pytest.param(FINISHED, "site-error", id="the same text"),
+        pytest.param(TEXT | {"digest": "more"}, "site-error", id="more text, and no marker"),
+        pytest.param(WHOLE, None, id="the site went on"),
+    ],
+)
+def test_a_reload_that_clears_an_error_does_not_mend_the_answer(page, reason):
+    session = Session("streaming")
+    assert session.read(TEXT | {"error": "site-error"}, after=600).action == "reopen"
+    step = session.watch(page | RELOADED)
+    assert (step.state, step.reason) == ("failed" if reason else "complete", reason)
+
+
+@pytest.mark.parametrize("page", [THINKING, STREAMING | {"request": "ended"}, TEXT])
+def test_a_page_that_lost_its_stream_is_reloaded_after_a_long_silence(page):
+    session = Session()
+    session.read(STREAMING | {"request": "open"})
+    session.watch(page, 110)
+    assert session.actions == []
+    session.watch(page, 20)
+    assert set(session.actions) == {"reopen"}
+    assert session.watch(WHOLE).state == "complete"
+
+
+@pytest.mark.parametrize(("request_", "reloads"), [(None, 5), ("open", 0)])
+def test_a_think_of_90_minutes_is_reloaded_ever_more_rarely(request_, reloads):
+    session = Session(timeout=6000)
+    while session.now < session.began + 5400:
+        document = session.actions.count("reopen") or "first"
+        session.read(THINKING | {"document": str(document), "request": request_}, after=6)
+    assert session.actions == ["reopen"] * reloads
 
 
 def test_a_sleep_reloads_nothing_that_a_reload_would_cut():

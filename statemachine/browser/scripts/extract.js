@@ -3,7 +3,7 @@
 const BACKSLASH = "\ufdd2";
 const SPACER = "\ufdd3"; // A line to delete: the converter leaves no blank one before a quote.
 const KEPT = /^(p|h[1-6]|ul|ol|li|blockquote|table|thead|tbody|tr|th|td|strong|b|em|i|del|s|hr|br|div|section|dl|dt|dd|details|summary|figure|figcaption|caption)$/;
-const recovered = new WeakMap(); // Code block -> its whole text, and the mounted text that it stands for.
+const recovered = new WeakMap(); // Code block or diagram -> its whole text, and how that was had.
 
 const entities = (text) => text.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
 
@@ -65,6 +65,12 @@ function serialise(blocks, { answer, markdown }) {
     return `<p>${token({ kind: "fence", text, language: languageOf(block, code), method: whole?.method })}</p>`;
   }
 
+  function diagram(drawing) {
+    const source = recovered.get(drawing);
+    gaps += source ? 0 : 1;
+    return source ? `<p>${token({ kind: "fence", ...source })}</p>` : "";
+  }
+
   function math(element) {
     const source = is(element, markdown.math?.selector) && element.getAttribute(markdown.math.attribute);
     const tex = source || element.querySelector('annotation[encoding="application/x-tex"]')?.textContent;
@@ -89,8 +95,17 @@ function serialise(blocks, { answer, markdown }) {
     if (node.matches('input[type="checkbox"], [role="checkbox"]')) {
       return `<input type="checkbox"${node.checked || node.ariaChecked === "true" ? " checked" : ""}>`;
     }
+    if (node.matches(markdown.diagram)) return diagram(node);
+    if (is(node, markdown.image)) return [...node.querySelectorAll("img")].map(html).join("");
+    if (is(node, markdown.fold)) {
+      gaps += node.ariaExpanded === "true" ? 0 : 1;
+      return `<p>${literal(textOf(node))}</p>`;
+    }
     if (node.matches(skip) || node.style?.display === "none") return "";
-    if (node.matches(code.block)) return fence(node);
+    if (node.matches(code.block)) {
+      const drawing = !find(node, code.body) && node.querySelector(markdown.diagram);
+      return drawing ? diagram(drawing) : fence(node);
+    }
     if (node.matches(either(markdown.math?.selector, ".katex-display, .katex, math"))) return math(node);
     if (node.matches(either("code, kbd", markdown.inline_code))) {
       return token({ kind: "code", text: rawText(node), cell: Boolean(node.closest("td, th")) });
@@ -106,7 +121,7 @@ function serialise(blocks, { answer, markdown }) {
     if (node.matches('sup:has(a[href^="#"])')) return `[^${literal(node.textContent.trim())}]`;
     if (node.matches("[data-footnotes]")) {
       const notes = [...node.querySelectorAll("ol > li")];
-      return notes.map((note, index) => `<p>[^${index + 1}]: ${tight(note)}</p>`).join("");
+      return notes.map((note, index) => `<p>[^${index + 1}]: ${tight(note).replace(/\s*↩\ufe0e?\d*/g, "")}</p>`).join("");
     }
     const tag = Object.keys(markdown.tags).find((name) => node.matches(markdown.tags[name])) ?? node.localName;
     if (!KEPT.test(tag)) return node.localName.includes("-") && node.querySelector("p, table, pre") ? `<div>${children(node)}</div>` : children(node);
@@ -115,7 +130,7 @@ function serialise(blocks, { answer, markdown }) {
     if (tag === "blockquote") return `${node.matches("li > :first-child, blockquote *") ? "" : `<p>${SPACER}</p>`}<div><${tag}>${children(node)}</${tag}></div>`;
     if (tag === "li") return `<li>${tight(node)}</li>`;
     if (tag === "th" || tag === "td") return cell(node, tag);
-    return `<${tag}${tag === "ol" && node.start > 1 ? ` start="${node.start}"` : ""}>${children(node)}</${tag}>`;
+    return `<${tag}${tag === "ol" && node.start >= 0 && node.start !== 1 ? ` start="${node.start}"` : ""}>${children(node)}</${tag}>`;
   }
 
   /** Sites wrap every list item in a paragraph; only one with several is a loose item. */
@@ -123,7 +138,7 @@ function serialise(blocks, { answer, markdown }) {
     const [first, second] = item.querySelectorAll(":scope > p, :scope > div > p");
     const unwrapped = (parent) => [...parent.childNodes].map(part).join("").trim();
     const part = (child) => (!second && child.contains(first ?? null) && !child.matches(either(skip, code.block)) ? unwrapped(child) : html(child));
-    return unwrapped(item).replace(/\s*↩\ufe0e?\d*/g, "");
+    return unwrapped(item);
   }
 
   function cell(element, tag) {

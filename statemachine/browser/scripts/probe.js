@@ -19,6 +19,10 @@ addEventListener("click", (event) => {
   if (event.isTrusted && stop && event.target.closest?.(stop)) stoppedByPerson = true;
 }, true);
 
+// A later runner, or a resumed session, has a world of its own, and asks the earlier ones.
+stoppedByPerson = !document.dispatchEvent(new Event("lastword:stopped", { cancelable: true }));
+document.addEventListener("lastword:stopped", (event) => stoppedByPerson && event.preventDefault());
+
 function detect() {
   if (view.rows?.[0]?.isConnected) return view.layout;
   return layouts.find(({ detect, ignore }) =>
@@ -158,6 +162,10 @@ function measure({ blocks, media }, layout) {
       if (/\S/.test(piece)) chars += piece.length;
     }
     for (const link of block.querySelectorAll("a[href]")) add(link.getAttribute("href"));
+    for (const diagram of block.querySelectorAll(layout.markdown.diagram)) {
+      add(diagram.localName);
+      chars += 1;
+    }
   }
   for (const element of media) add(element.getAttribute("src") ?? element.tagName);
   const short = chars <= SHORT_REPLY ? blocks.map((block) => textOf(block, skip)).join(" ") : null;

@@ -1,8 +1,19 @@
-// What is not in the DOM: the unmounted lines of long code blocks, and generated files.
+// What is not in the DOM: the unmounted lines of long code blocks, closed sections, the source of diagrams,
+// and generated files.
+
+const DRAWN_FENCE = /^(?<margin>[ \t>]*)(?<marks>`{3,}|~{3,})(?<language>mermaid|vega(?:-lite)?)[ \t]*\n(?<body>[^]*?)\n[ \t>]*\k<marks>/gim;
+
+function inAnswer(selector) {
+  const all = selector ? (view.blocks ?? []).flatMap((block) => [...block.querySelectorAll(selector)]) : [];
+  return all.filter((element) => !view.layout.answer.drop.some((drop) => element.closest(drop)));
+}
+
+const folded = () => inAnswer(view.layout?.markdown.fold).filter((button) => button.ariaExpanded !== "true");
+const diagrams = () => inAnswer(view.layout?.markdown.diagram);
 
 function gapped() {
   const { code } = view.layout?.markdown ?? {};
-  const gaps = code?.gap ? (view.blocks ?? []).flatMap((block) => [...block.querySelectorAll(code.gap)]) : [];
+  const gaps = inAnswer(code?.gap);
   const outermost = (element) => {
     const above = element.parentElement.closest(code.block);
     return above ? outermost(above) : element;
@@ -68,9 +79,25 @@ async function byScrolling(block, code, giveUpAt) {
   }
 }
 
-/** Reads the code blocks whose lines are not all mounted. */
+/** Pairs the drawings, in order, with the copied answer's diagram fences that the page does not show as text. */
+async function copyDiagrams(drawings) {
+  const button = view.rows.map((row) => find(row, view.layout.markdown.copy_button)).findLast(Boolean);
+  const copied = (button && (await intercepted(button, 1000))?.text) ?? "";
+  const asText = inAnswer(view.layout.markdown.code.block).map((block) => mountedCode(block, view.layout.markdown.code));
+  const sources = [...copied.replace(/\r\n/g, "\n").matchAll(DRAWN_FENCE)].map(({ groups: { margin, language, body } }) => ({
+    text: body.split("\n").map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line)).join("\n"),
+    language,
+    method: "copy",
+  })).filter(({ text }) => !asText.some((shownText) => shownText.includes(text)));
+  drawings.forEach((drawing, index) => recovered.set(drawing, sources.length === drawings.length ? sources[index] : null));
+}
+
 api.recover = async (seconds) => {
   const giveUpAt = performance.now() + seconds * 1000;
+  const closed = folded();
+  closed.forEach((button) => button.click());
+  if (closed.length) await drawn();
+  if (diagrams().length) await copyDiagrams(diagrams());
   for (const block of gapped()) {
     const { code } = view.layout.markdown;
     const copied = await byCopy(block, code);
@@ -83,7 +110,7 @@ api.recover = async (seconds) => {
 api.prepare = async (anchor) => {
   await drawn();
   api.probe(anchor);
-  return { gaps: gapped().length };
+  return { gaps: gapped().length + folded().length + diagrams().length };
 };
 
 /** The address and name of a generated image or file. */
