@@ -12,6 +12,7 @@ from pydantic import Field
 
 from . import aio
 from .errors import LastwordError, SessionError
+from .schema.base import suggestion
 from .session import Session
 from .text import one_line
 from .version import VERSION
@@ -22,7 +23,21 @@ _READ_ONLY = ToolAnnotations(read_only_hint=True)
 
 Id = Annotated[str, Field(description='A session id, a unique prefix of one, or "last".')]
 
-server: MCPServer[None] = MCPServer(
+
+class _Strict(MCPServer[None]):
+    """The SDK drops an argument that it does not know, which would send another question than was meant."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> Any:
+        for tool in await self.list_tools():
+            known = list(tool.input_schema["properties"])
+            for stray in sorted(arguments.keys() - known) if tool.name == name else ():
+                raise ToolError(f"unknown argument {stray!r}; {suggestion(stray, known)}")
+        return await super().call_tool(name, arguments, context)
+
+
+server = _Strict(
     "lastword",
     version=VERSION,
     log_level="WARNING",

@@ -63,7 +63,8 @@ class Session:
         if self.state == "complete":
             return None
         step = REASONS[self.reason][1] if self.reason in REASONS else "run `lastword watch {id}`"
-        if self.state == "timeout-failed" and self.reason in NEEDS_PERSON:
+        mended = self.reason == "bad-vendor-file" and self.sent != "no"
+        if mended or (self.state == "timeout-failed" and self.reason in NEEDS_PERSON):
             step += ", then `lastword resume {id}`"
         return step.format(id=self.id, vendor=self.vendor)
 

@@ -131,6 +131,9 @@ def test_a_dry_run_needs_no_browser_and_stores_nothing(own_home, tmp_path, monke
     assert "6 bytes" in done.stderr
     assert "tokens" in done.stderr
     assert not own_home.store.exists()
+    for output in ("-", "dry.md"):
+        again = cli("ask", "--dry-run", "-f", "a.py", "Why?", "-o", output, cwd=tmp_path)
+        assert (again.stdout if output == "-" else (tmp_path / output).read_text()) == done.stdout
 
 
 @pytest.mark.parametrize(
@@ -144,6 +147,9 @@ def test_a_dry_run_needs_no_browser_and_stores_nothing(own_home, tmp_path, monke
         (["ask", "--url", "localhost:80", "Hi"], b"", "not a web address"),
         (["ask", "-o", "no/such/answer.md", "Hi"], b"", "does not exist"),
         (["ask", "--notify", "pager", "Hi"], b"", "webhook"),
+        (["ask", "--notify", "command:a 'b", "--dry-run", "Hi"], b"", "closing quotation"),
+        (["ask", "-v", "grok", "-v", "Grok", "--dry-run", "Hi"], b"", "given twice"),
+        (["diagram", "-o", "chart.png"], b"", ".svg"),
         (["ask", "--modle", "pro"], b"", "lastword ask --help"),
         (["poll", "\x1b[2J%"], b"", "no session"),
         (["replay", "missing.json"], b"", "missing.json"),

@@ -1,6 +1,7 @@
 """What --file sends, seen through --dry-run's plan. No browser."""
 
 import os
+from pathlib import Path
 
 import pytest
 
@@ -34,8 +35,8 @@ def plan(tmp_path, monkeypatch):
         (project / name).write_bytes(text.encode())
     monkeypatch.chdir(project)
 
-    def make(*files, prompt="Why?", limits=None, **options):
-        scratch.prepare(home := Home(tmp_path / "home"), {"limits": limits or {}})
+    def make(*files, prompt="Why?", limits=None, sites=None, **options):
+        scratch.prepare(home := Home(tmp_path / "home"), {"limits": limits or {}, "vendors": sites or {}})
         return preview(*make_plans(home, prompt, [{"files": files, **options}]))
 
     return make
@@ -68,6 +69,38 @@ def test_secrets_are_left_out_with_a_notice(plan):
     assert "PRIVATE KEY" not in planned["prompt"]
     assert ".env.example" in paths(planned)
     assert [notice.split()[2] for notice in planned["notices"]] == [".env:", "src/deploy:"]
+
+
+@pytest.mark.parametrize("name", [".env~", ".env-prod", ".env copy", ".kube/config", "prod.tfvars"])
+def test_copies_and_other_homes_of_secrets_are_left_out(plan, name):
+    (file := Path("src", name)).parent.mkdir(exist_ok=True)
+    file.write_text("TOKEN=1")
+    assert "TOKEN=1" not in plan("src")["prompt"]
+
+
+def test_an_exclusion_works_from_any_folder_and_an_idle_one_is_pointed_out(plan, monkeypatch):
+    Path("docs/inner").mkdir(parents=True)
+    monkeypatch.chdir("docs/inner")
+    planned = plan("../../src/**/*.py", "!../../src/deep", "!src/a.py")
+    assert [Path(path).name for path in paths(planned)] == ["a.py"]
+    assert [notice.split()[0] for notice in planned["notices"]] == ["'!src/a.py'"]
+
+
+def test_a_gitignore_line_that_git_skips_is_skipped(plan):
+    Path("src/.gitignore").write_text("bin\\\ndeep\n")
+    assert paths(plan("src/**/*.py")) == ["src/a.py"]
+
+
+def test_a_vendor_in_the_settings_may_have_capitals_but_must_exist(plan):
+    site = {"url": "http://localhost:1/"}
+    assert plan(vendor="openwebui", sites={"OpenWebUI": site})["url"] == site["url"]
+    with pytest.raises(UsageError, match="did you mean 'gemini'"):
+        plan(vendor="gemini", sites={"gemni": site})
+
+
+def test_two_models_for_one_question_are_refused(plan):
+    with pytest.raises(UsageError, match="already names the model"):
+        plan(vendor="chatgpt:pro", model="instant")
 
 
 def test_a_link_to_a_secret_is_a_secret(plan):

@@ -52,6 +52,16 @@ def test_a_key_joins_its_session_and_refuses_another_question(home, practice):
     assert first.id in refused.stderr
 
 
+def test_a_keyed_follow_up_to_last_does_not_join_one_in_another_conversation(home, practice):
+    site = practice()
+    lastword.ask("One", url=site.url)
+    first = lastword.submit("And?", follow_up="last", key="and")
+    assert lastword.ask("And?", follow_up="last", key="and").id == first.id
+    lastword.ask("Two", url=site.url)
+    with pytest.raises(lastword.UsageError, match="asked something else"):
+        lastword.submit("And?", follow_up="last", key="and")
+
+
 @pytest.mark.slow
 def test_a_rate_limit_cools_the_vendor_down_across_runners(own_home, practice):
     scratch.prepare(own_home, {"limits": {"cool_down": "1h"}})

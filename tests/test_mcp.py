@@ -61,6 +61,7 @@ def test_a_client_sends_goes_away_in_mid_wait_and_another_collects_the_answer(ho
             for tool, arguments, message in [
                 ("wait", {"id": follow_up}, "stopped"),
                 ("send", {"prompt": " "}, "empty"),
+                ("send", {"prompt": "Why?", "url": site.url, "file": [str(file)]}, "did you mean 'files'"),
                 ("status", {"id": "nosuch"}, "no session"),
             ]:
                 result = await second.call_tool(tool, arguments)

@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -78,7 +79,7 @@ def _command(name: str, until: Callable[[Session], bool], text: str) -> Callable
         for notice in plans[0].notices:
             say(notice)
         if dry_run:
-            return _preview(plans, json)
+            return _preview(plans, output, json)
         with Store(home) as store, way_back(ids := commands.submit(store, plans)):
             follow(follower := Follower(store, ids, until=until))
             sessions = follower.results()
@@ -123,16 +124,19 @@ send = _command(
 
 
 def _for_each(vendors: list[str], shared: Options) -> list[Options]:
-    if shared["model"] and vendors and all(":" in vendor for vendor in vendors):
-        raise UsageError("--vendor NAME:MODEL already names the model; drop --model")
     if len(vendors) < 2:
         return [shared | {"vendor": vendors[0] if vendors else None}]
-    if twice := next((vendor for vendor in vendors if vendors.count(vendor) > 1), None):
+    names = [vendor.lower() for vendor in vendors]
+    if twice := next((name for name in names if names.count(name) > 1), None):
         raise UsageError(f"--vendor {twice} is given twice; give it once")
     if shared["follow_up"]:
         raise UsageError("--continue asks in one conversation; drop --vendor")
     key = shared["key"]
-    return [shared | {"vendor": vendor, "key": key and f"{key}/{vendor}"} for vendor in vendors]
+    questions = [shared | {"vendor": vendor, "key": key and f"{key}/{vendor}"} for vendor in vendors]
+    for vendor, question in zip(vendors, questions, strict=True):
+        if ":" in vendor and not all(":" in name for name in names):
+            question["model"] = None  # --model is for the vendors that name none.
+    return questions
 
 
 def _with_stdin(prompt: str | None, home: Home) -> str:
@@ -150,13 +154,13 @@ def _with_stdin(prompt: str | None, home: Home) -> str:
     return "\n\n".join(part for part in parts if part)
 
 
-def _preview(plans: list["Plan"], json: bool) -> int:
+def _preview(plans: list["Plan"], output: Path | None, json: bool) -> int:
     from ..client.preview import describe, preview
 
     if json:
         print_json(_one_or_list([preview(plan) for plan in plans]))
-    else:
-        emit(plans[0].message.whole)
+    if output or not json:
+        emit(plans[0].message.whole, output)
         for line in describe(plans):
             say(line)
     return 0

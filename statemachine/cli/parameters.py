@@ -26,7 +26,14 @@ Id = Annotated[str, Argument(metavar="ID", help=_ID, autocompletion=session_ids)
 Ids = Annotated[list[str], Argument(metavar="ID...", help=_ID, autocompletion=session_ids)]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Output = Annotated[
-    Path | None, Option("--output", "-o", metavar="FILE", help="Write the result here instead of stdout.")
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write the result here instead of stdout.",
+        callback=lambda path: None if str(path) == "-" else path,
+    ),
 ]
 Wait = Annotated[
     str | None, Option("--wait", metavar="DURATION", help="Bound this call, not the session; exit 7 after.")

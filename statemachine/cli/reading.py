@@ -119,4 +119,5 @@ def prune(
         gone = commands.prune(store, older_than)
     if json:
         print_json({"deleted": gone})
-    say(f"deleted {len(gone)} session{'s' * (len(gone) != 1)} that ended over {older_than} ago")
+    age = f"{older_than} seconds" if older_than[-1:].isdigit() else older_than
+    say(f"deleted {len(gone)} session{'s' * (len(gone) != 1)} that ended over {age} ago")

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+from ..errors import UsageError
 from ..home import Home
 from ..store import Store
 from .output import check_writable, emit
@@ -33,6 +34,8 @@ def diagram(
     from ..views.diagram import draw
 
     check_writable(output)
+    if output and output.suffix.lower() in (".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf"):
+        raise UsageError(f"cannot draw a {output.suffix} file; name one that ends in .svg, .dot or .mmd")
     events = []
     if session is not None:
         with Store(Home.locate()) as store:

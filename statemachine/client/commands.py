@@ -74,7 +74,8 @@ def _joined(store: Store, plan: "Plan") -> str | None:
     if earlier.done and earlier.sent == "no":  # Trying again is safe, so the key is free.
         store.release_key(earlier.id)
         return None
-    if store.job(earlier.id).fingerprint != plan.job.fingerprint:
+    same_thread = plan.parent in (earlier.parent, earlier.id)  # `last` moves on between repeats.
+    if not same_thread or store.job(earlier.id).fingerprint != plan.job.fingerprint:
         raise UsageError(
             f"the key {plan.key!r} belongs to {earlier.id}, which asked something else; use a new key"
         )

@@ -15,11 +15,13 @@ from ..schema.settings import Limits
 
 _SECRET_NAMES = GitIgnoreSpec.from_lines(
     """
-    .env .env.* *.env .envrc !*.example !*.sample !*.template *.pem *.key *.p12 *.pfx *.ppk *.jks *.keystore
+    .env .env[!a-z]* *.env .envrc !*.example !*.sample !*.template *.pem *.key *.p12 *.pfx *.ppk *.jks
     *.kdbx id_rsa* id_dsa* id_ecdsa* id_ed25519* !*.pub .netrc _netrc .npmrc .pypirc .pgpass .htpasswd
     .git-credentials credentials credentials.json secrets.json secrets.yaml secrets.yml secrets.toml *.tfstate
+    *.tfvars *.keystore
     """.split()  # noqa: SIM905
 )
+_SECRET_PLACES = {(".kube", "config"), (".docker", "config.json")}
 _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[A-Za-z0-9+/:,-]{8}")
 _NEVER = {".git", ".hg", ".svn"}
 
@@ -32,7 +34,12 @@ class Gathered:
 
 def gather(patterns: Sequence[str], limits: Limits) -> Gathered:
     try:
-        return _read(_choose(patterns, limits.files), limits)
+        chosen, idle = _choose(patterns, limits.files)
+        gathered = _read(chosen, limits)
+        gathered.notices += [
+            f"{each!r} excludes nothing; a path starts at the current folder" for each in idle
+        ]
+        return gathered
     except OSError as error:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}") from error
     except ValueError as error:
@@ -41,16 +48,19 @@ def gather(patterns: Sequence[str], limits: Limits) -> Gathered:
         _rules_in.cache_clear()
 
 
-def _choose(patterns: Sequence[str], most: int) -> dict[Path, bool]:
-    """Each file, and whether it was named exactly."""
+def _choose(patterns: Sequence[str], most: int) -> tuple[dict[Path, bool], list[str]]:
+    """Each file with whether it was named exactly, and the excluded paths that none of them is under."""
     exclusions = [each for each in patterns if each.startswith("!") and not os.path.lexists(each)]
     excluded = GitIgnoreSpec.from_lines(_exclusion(each[1:]) for each in exclusions)
     chosen: dict[Path, bool] = {}
+    dropped = []
     for pattern in (os.path.expanduser(each) for each in patterns if each not in exclusions):
         exact, matched = os.path.exists(pattern) and not os.path.isdir(pattern), False
         for path in [Path(os.path.abspath(pattern))] if exact else _expand(pattern):
             matched = True
-            if not excluded.match_file(_shown(path)):
+            if excluded.match_file(shown := _shown(path)):
+                dropped.append(shown)
+            else:
                 chosen[path] = exact or chosen.get(path, False)
             if len(chosen) > most:
                 raise UsageError(f"more than {most} files; narrow {pattern!r}, or raise limits.files")
@@ -59,12 +69,15 @@ def _choose(patterns: Sequence[str], most: int) -> dict[Path, bool]:
             raise UsageError(f"--file {pattern!r} {found}; check the path and the current folder")
     if patterns and not chosen:
         raise UsageError("the exclusions leave no file; add a --file that names some")
-    return chosen
+    paths = {
+        each: GitIgnoreSpec.from_lines([_exclusion(each[1:])]) for each in exclusions if "/" in each[:-1]
+    }
+    return chosen, [each for each, rule in paths.items() if not any(map(rule.match_file, dropped))]
 
 
 def _exclusion(pattern: str) -> str:
     pattern = os.path.expanduser(pattern)
-    if os.path.isabs(pattern) or pattern.startswith(("./", ".\\")):
+    if os.path.isabs(pattern) or pattern.startswith(("./", ".\\", "../", "..\\")):
         return "/" + _shown(Path(os.path.abspath(pattern))).lstrip("/")
     return pattern.replace(os.sep, "/")
 
@@ -123,16 +136,22 @@ def _ignored(path: Path, scopes: Sequence[Path]) -> bool:
 def _rules_in(folder: Path) -> GitIgnoreSpec:
     sources = (folder / ".git" / "info" / "exclude", folder / ".gitignore")
     texts = [file.read_text("utf-8-sig", "replace") for file in sources if file.is_file()]
-    return GitIgnoreSpec.from_lines("\n".join(texts).splitlines())
+    return GitIgnoreSpec.from_lines(filter(_is_rule, "\n".join(texts).splitlines()))
+
+
+def _is_rule(line: str) -> bool:
+    """Git skips a bad line, such as one that ends in a backslash."""
+    try:
+        GitIgnoreSpec.from_lines([line], backend="simple")
+    except ValueError:
+        return False
+    return True
 
 
 def _read(chosen: dict[Path, bool], limits: Limits) -> Gathered:
     gathered, total = Gathered(), 0
     for path, exact in chosen.items():
-        shown, secret = (
-            _shown(path),
-            any(_SECRET_NAMES.match_file(each.name.lower()) for each in (path, path.resolve())),
-        )
+        shown, secret = _shown(path), any(map(_named_as_secret, (path, path.resolve())))
         if exact or not secret:
             content = _content(path, limits.file_bytes)
             secret = bool(_PRIVATE_KEY.search(content))
@@ -147,6 +166,10 @@ def _read(chosen: dict[Path, bool], limits: Limits) -> Gathered:
     if chosen and not gathered.contents:
         raise UsageError(f"no file is left to send: {gathered.notices[0]}")
     return gathered
+
+
+def _named_as_secret(path: Path) -> bool:
+    return _SECRET_NAMES.match_file(path.name.lower()) or path.parts[-2:] in _SECRET_PLACES
 
 
 def _content(path: Path, most: int) -> bytes:

@@ -13,7 +13,7 @@ from ..errors import UsageError
 from ..home import BrowserChoice, Home
 from ..job import Job
 from ..schema.base import suggestion, web_address
-from ..schema.catalog import load_vendor, vendor_for
+from ..schema.catalog import load_vendor, vendor_files, vendor_for
 from ..schema.settings import Settings, load_settings, notify_target
 from ..schema.vendor import Vendor
 from ..session import Session
@@ -53,7 +53,10 @@ def make_plans(home: Home, prompt: str, questions: Sequence[Options]) -> list[Pl
     return [_plan(home, settings, message, notices, options) for options in questions]
 
 
-def site_address(name: str, vendor: Vendor, settings: Settings, given: str | None) -> str:
+def site_address(home: Home, name: str, vendor: Vendor, settings: Settings, given: str | None) -> str:
+    known = sorted(vendor_files(home))
+    for stray in settings.vendors.keys() - known:
+        raise UsageError(f"{home.settings}: vendors.{stray} is no vendor; {suggestion(stray, known)}")
     url = (
         _checked(web_address, given)
         if given
@@ -74,6 +77,8 @@ def site_address(name: str, vendor: Vendor, settings: Settings, given: str | Non
 
 def _plan(home: Home, settings: Settings, message: Message, notices: list[str], options: Options) -> Plan:
     named, _, suffix = (options.get("vendor") or "").partition(":")
+    if suffix and options.get("model"):
+        raise UsageError("--vendor NAME:MODEL already names the model; drop --model")
     model, effort, url = suffix or options.get("model"), options.get("effort"), options.get("url")
     parent, parent_url = _parent(home, options, named.lower())
     name = (
@@ -82,7 +87,7 @@ def _plan(home: Home, settings: Settings, message: Message, notices: list[str], 
         else named.lower() or vendor_for(home, url and _checked(web_address, url)) or settings.vendor
     )
     vendor = load_vendor(home, name)
-    start = parent_url or site_address(name, vendor, settings, url)
+    start = parent_url or site_address(home, name, vendor, settings, url)
     timeout = options.get("timeout")
     digests = {file: hashlib.sha256(content).hexdigest() for file, content in message.uploads.items()}
     same = [name, url, model, effort, options.get("follow_up"), message.text, digests]

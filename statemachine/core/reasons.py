@@ -6,7 +6,7 @@ _LOOK = "look at the conversation before asking again"
 
 REASONS: dict[str, tuple[str, str]] = {
     # Needs a person.
-    "signed-out": ("the site wants a sign-in", "run `lastword login {vendor}`"),
+    "signed-out": ("the site wants a sign-in", "run `lastword login {vendor}`, with the same --url if any"),
     "challenge": ("the site shows a challenge", "pass it in the browser: `lastword login {vendor}`"),
     "consent": ("the site asks for consent", "answer its dialog in the browser"),
     # Before the click.

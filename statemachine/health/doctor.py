@@ -46,7 +46,7 @@ def examine_site(home: Home, name: str, url: str | None) -> Iterator[Check]:
     was_running = launch.own_process(home)
     try:
         settings, vendor = load_settings(home), load_vendor(home, name)
-        address = site_address(name, vendor, settings, url)
+        address = site_address(home, name, vendor, settings, url)
         seen = asyncio.run(inspect_site(vendor, address, home, browser_choice(), settings))
     except LastwordError as error:
         yield _failed("site", error)

@@ -31,7 +31,7 @@ _READY_LOOKS = 3
 
 def sign_in(home: Home, name: str, url: str | None, say: Callable[[str], None]) -> Check:
     settings, vendor, choice = load_settings(home), load_vendor(home, name), browser_choice()
-    address = site_address(name, vendor, settings, url)
+    address = site_address(home, name, vendor, settings, url)
     with Store(home) as store:
         jobs = [store.job(each.id) for each in store.recent(0) if not each.done and each.state != "blocked"]
     in_use = launch.own_endpoint(home) and any(not job.browser.headless for job in jobs)

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import shlex
 import sys
 import urllib.request
 from collections.abc import Mapping, Sequence
@@ -16,6 +15,7 @@ import psutil
 
 from ..core.identity import is_loopback
 from ..family import end_family
+from ..schema.settings import command_in
 from ..text import one_line
 from .record import Record
 
@@ -45,7 +45,7 @@ async def notify(record: Record, limit: float) -> None:
                     texts = {"LASTWORD_TITLE": title, "LASTWORD_BODY": body}
                     await _run(record, _desktop(title, body), b"", texts)
                 elif target.startswith("command:"):
-                    await _run(record, split_command(target.removeprefix("command:")), payload, {})
+                    await _run(record, command_in(target), payload, {})
                 else:
                     await asyncio.to_thread(_post, target, payload, limit)
         except (OSError, ValueError, HTTPException) as error:
@@ -56,11 +56,6 @@ async def notify(record: Record, limit: float) -> None:
                 record.note(f"notifying {shown} failed: {str(error) or f'no end after {limit:g} s'}")
 
     await asyncio.gather(*map(deliver, record.job.notify))
-
-
-def split_command(command: str) -> list[str]:
-    words = shlex.split(command, posix=sys.platform != "win32")
-    return [os.path.expanduser(word.strip('"') if sys.platform == "win32" else word) for word in words]
 
 
 def _desktop(title: str, body: str) -> list[str]:

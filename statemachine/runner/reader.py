@@ -75,7 +75,7 @@ class Reader:
         except StepFailed as failure:
             self.failure, self.withheld = failure, action == "click"
         except (Unreadable, TimeoutError) as error:
-            self.record.note(f"{action} did not finish: {error or 'the deadline passed'}")
+            self.record.note(f"{action} did not finish: {str(error) or 'the deadline passed'}")
 
     async def pause(self, seconds: float) -> None:
         """Ends early if the page has changed. A page that always changes is read at a bounded rate."""

@@ -1,5 +1,8 @@
 """The settings: config/defaults.yaml, which explains each one, under the user's config.yaml."""
 
+import os
+import shlex
+import sys
 from functools import cache
 from importlib.resources import files
 from typing import Annotated
@@ -13,8 +16,16 @@ from .base import Address, Duration, Model, Pause, Several, Version, validate, w
 from .document import Document, merge, read
 
 
+def command_in(target: str) -> list[str]:
+    try:
+        words = shlex.split(target.removeprefix("command:"), posix=sys.platform != "win32")
+    except ValueError as error:
+        raise ValueError(f"cannot read {target!r}: {str(error).lower()}") from None
+    return [os.path.expanduser(word.strip('"') if sys.platform == "win32" else word) for word in words]
+
+
 def notify_target(text: str) -> str:
-    if text == "desktop" or (text.startswith("command:") and text.removeprefix("command:").strip()):
+    if text == "desktop" or (text.startswith("command:") and command_in(text)):
         return text
     try:
         return web_address(text)
@@ -79,7 +90,7 @@ class Settings(Model):
     version: Version
     vendor: Annotated[str, AfterValidator(str.lower)]
     timeout: Duration
-    vendors: dict[str, Site] = {}
+    vendors: dict[Annotated[str, AfterValidator(str.lower)], Site] = {}
     notify: Several[Annotated[str, AfterValidator(notify_target)]] = ()
     browser: Browser
     windows: Windows
