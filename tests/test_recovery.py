@@ -183,6 +183,14 @@ def test_a_wall_mid_answer_blocks_and_the_session_goes_on_once_it_is_cleared(hom
 
 
 @pytest.mark.slow
+def test_a_page_that_never_gets_its_stream_back_is_reloaded(home, practice):
+    scratch.prepare(home, {"patience": {"silence": 2}})
+    site = practice()
+    site.script([*GATED[:2], {"disconnect": 9999}, *GATED[2:]])
+    finishes(site, held(lastword.submit("A question", url=site.url).id))
+
+
+@pytest.mark.slow
 def test_stop_pressed_by_a_person_in_a_kept_tab_is_known_after_resume(home, practice):
     site = practice("grok")
     name = held(submit(site))

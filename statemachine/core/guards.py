@@ -322,7 +322,7 @@ def beyond_recovery(f: Facts) -> Verdict:
         return "conversation-lost" if committed(f) else "send-unconfirmed"
     if f.seen.page == "lost" or f.memory.tries < f.rules.patience.reopen_tries:
         return None
-    return "rate-limited" if f.seen.throttled else "not-ready"
+    return "rate-limited" if f.seen.throttled else "not-ready" if committed(f) else "send-unconfirmed"
 
 
 def _try_failed(f: Facts) -> bool:

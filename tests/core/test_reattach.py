@@ -64,6 +64,12 @@ def test_recovery_gives_up_by_name(page, reason, reopens):
     assert (step.state, step.reason, session.actions.count("reopen")) == ("failed", reason, reopens)
 
 
+def test_a_send_in_doubt_whose_conversation_lacks_our_turn_is_unconfirmed():
+    session = Session("sending")
+    session.read(LOST)
+    assert session.watch(UNMOUNTED | RELOADED).reason == "send-unconfirmed"
+
+
 def test_a_tab_that_keeps_closing_is_reopened_at_a_walk():
     session = Session("reattach")
     assert session.watch(LOST, 60).state == "reattach"
