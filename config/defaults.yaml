@@ -26,7 +26,7 @@ patience:
   ready: 12              # our turn is not mounted, on each try
   reopen_tries: 3
   contradiction: 15      # a finished marker beside an in-flight sign, before the one reload
-  silence: 2m            # an unfinished answer stands still with no request open, before a reload; doubles
+  silence: 2m            # an answer in flight stands still, before a look from a second tab; doubles 3 times
   sleep: 60              # after this long away, a page still in flight is reloaded
   last_look: 15          # at most this long past the deadline
   sign_in: 2             # a sign-in wall before anything is sent

@@ -76,6 +76,7 @@ transitions:
   - {source: [streaming], dest: stable, when: [quiet], unless: [text_changed]}
   - {source: [stable], dest: streaming, unless: [quiet]}
   - {source: [stable], dest: streaming, when: [text_changed]}
+  - {source: [polling, streaming, stable], when: [ready, recheck_due], do: recheck}
   - {source: [stable], when: [window_elapsed], unless: [flawed], do: capture}
   - {source: [polling, streaming, reattach], when: [turn_unmounted], do: scroll}
 

@@ -51,6 +51,11 @@ def path_of(name):
     return [event.state for event in lastword.events(name, limit=0) if event.kind == "transition"]
 
 
+def rechecks(name):
+    """How many looks from a second tab have been ordered."""
+    return sum("recheck_due" in event.guards for event in lastword.events(name, limit=0))
+
+
 def cli(*args, stdin=b"", **options):
     """Runs the real command, and returns it with its output as text."""
     command = [sys.executable, "-m", "lastword", *map(str, args)]

@@ -4,7 +4,7 @@ import time
 
 import faults
 import pytest
-from harness import HOSTED, PATIENCE, eventually, path_of, reaches
+from harness import HOSTED, PATIENCE, eventually, path_of, reaches, rechecks
 from midway import FIRST, GATED, WHOLE, command, ends, finishes, held, submit, tabs_on, tidy
 
 import lastword
@@ -183,11 +183,19 @@ def test_a_wall_mid_answer_blocks_and_the_session_goes_on_once_it_is_cleared(hom
 
 
 @pytest.mark.slow
-def test_a_page_that_never_gets_its_stream_back_is_reloaded(home, practice):
-    scratch.prepare(home, {"patience": {"silence": 2}})
-    site = practice()
-    site.script([*GATED[:2], {"disconnect": 9999}, *GATED[2:]])
-    finishes(site, held(lastword.submit("A question", url=site.url).id))
+def test_a_silent_tab_is_kept_until_a_second_one_shows_the_answer_ended(home, practice):
+    scratch.prepare(home, {"patience": {"silence": 1}})
+    sites = [practice(skin) for skin in HOSTED]
+    for site in sites:
+        site.script([GATED[0], {"wait": "cut"}, {"disconnect": 9999}, *GATED[1:]])
+    names = [held(lastword.submit("A question", vendor=HOSTED[site.skin], url=site.url).id) for site in sites]
+    for site, name in zip(sites, names, strict=True):
+        site.release("cut")
+        eventually(lambda name=name: rechecks(name) > 1, "a second look")
+        assert "reattach" not in path_of(name)
+        finishes(site, name)
+        tidy(home, name)
+        assert not tabs_on(home, site)
 
 
 @pytest.mark.slow

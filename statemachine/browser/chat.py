@@ -89,6 +89,16 @@ class Chat:
         seen = await capture.extract(tab, self._target(), recover=False)
         return (await capture.convert(seen["answer"])).text if "answer" in seen else ""
 
+    async def ended_in(self, tab: Tab) -> bool | None:
+        """Whether another tab shows our exchange as finished, or None if it does not show it."""
+        seen = await tab.call("probe", self._target())
+        if "users" in seen and (index := self._pick(seen, sending_page=False)) is not None:
+            seen = await tab.call("probe", {"pick": index})
+        if "exchange" not in seen:
+            return None
+        reading = interpret(self.vendor, seen)
+        return seen["exchange"]["finished"] and not (reading.signs or reading.wall or reading.error)
+
     async def _probe(self, tab: Tab, extract: bool) -> dict[str, Any]:
         anchor = self.anchor
         if not self.clicked:

@@ -51,14 +51,6 @@ class Facts:
         return self.seen.finished and bool(self.seen.signs) and lasting
 
     @property
-    def silent(self) -> bool:
-        """An unfinished answer has stood still for so long that the page may have lost its stream."""
-        seen, memory = self.seen, self.memory
-        unfinished = not seen.finished and (bool(seen.signs) or memory.request_lost)
-        wait = self.rules.patience.silence * 2 ** min(memory.reloads, 5)
-        return unfinished and seen.request != "open" and self.since(memory.changed_at) >= wait
-
-    @property
     def tried_for(self) -> float:
         return self.since(self.memory.opened_at or self.memory.entered_at)
 
@@ -162,7 +154,7 @@ def flawed(f: Facts) -> Verdict:
     seen, memory = f.seen, f.memory
     if seen.flaw:
         return seen.flaw
-    if not f.rules.continues and memory.reloads and seen.digest != memory.whole_digest:
+    if not f.rules.continues and memory.reloaded and seen.digest != memory.whole_digest:
         return "cut-short"
     if memory.trouble and window_elapsed(f) and (not seen.finished or seen.digest == memory.broke_at):
         return memory.trouble
@@ -220,9 +212,16 @@ def nobody_came(f: Facts) -> Verdict:
 
 @guard
 def recheck_due(f: Facts) -> Verdict:
-    """It is time to see, from a second tab, whether the wall still stands."""
-    wait = f.rules.patience.recheck * min(2 ** (f.memory.tries // 3), 12)
-    return clicked(f) and f.seen.reopenable and f.tried_for >= wait
+    """It is time to see from a second tab whether the wall still stands, or a silent answer has ended."""
+    seen, memory, patience = f.seen, f.memory, f.rules.patience
+    if not (clicked(f) and seen.reopenable):
+        return False
+    if not ready(f):
+        return f.tried_for >= patience.recheck * min(2 ** (memory.tries // 3), 12)
+    unfinished = not seen.finished and (in_flight(f) or memory.request_lost)
+    silent = f.since(max(memory.changed_at, memory.opened_at or 0))
+    overdue = silent >= patience.silence * 2 ** min(memory.tries, 3)
+    return f.rules.continues and unfinished and seen.request != "open" and overdue
 
 
 # Sending
@@ -295,15 +294,15 @@ def adrift(f: Facts) -> Verdict:
     if tab_gone(f) or f.seen.page == "no-browser":
         return True
     if not committed(f):  # The address can show before our turn does.
-        return f.memory.reloads > 0 and f.seen.reopenable
+        return f.memory.reloaded and f.seen.reopenable
     return f.memory.navigated or f.since(f.memory.unmounted_since) >= f.rules.patience.ready
 
 
 @guard
 def reload_earned(f: Facts) -> Verdict:
-    """A sign has long contradicted the finished marker (once), or a sleep or a long silence left doubt."""
-    # All hold until a new document shows, since a runner can die before it does the reload.
-    doubtful = f.memory.stale or f.silent or (f.contradicted and f.memory.doubted in (None, f.seen.document))
+    """A sign has long contradicted the finished marker (once), or the page is stale after a sleep."""
+    # Both hold until a new document shows, since a runner can die before it does the reload.
+    doubtful = f.memory.stale or (f.contradicted and f.memory.doubted in (None, f.seen.document))
     return ready(f) and f.rules.continues and f.memory.conversation is not None and doubtful
 
 

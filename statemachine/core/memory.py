@@ -36,10 +36,10 @@ class Memory:
     broke_at: str | None = None  # the digest beside that error
 
     opened_at: float | None = None  # the latest open, reopen or recheck
-    tries: int = 0  # of those, since the page was last ready
+    tries: int = 0  # of those, in this spell of trouble
     doubted: str | None = None  # the document that earned the one reload for a contradiction
-    reloads: int = 0  # documents since the one that sent the prompt
-    whole_digest: str | None = None  # what the sending document showed for a whole window
+    reloaded: bool = False  # the document that sent the prompt is gone
+    whole_digest: str | None = None  # what that document showed for a whole window
 
     overdue_since: float | None = None
     missed_deadline: bool = False  # it passed while the page was not being read
@@ -55,13 +55,13 @@ def after_read(memory: Memory, seen: Observation, state: str, rules: Rules) -> M
         memory = replace(memory, entered_at=now, page_since=now, opened_at=opened_at)
     navigated = None not in (seen.document, memory.document) and seen.document != memory.document
     ours = seen.anchored and memory.conversation in (None, seen.conversation)
-    reloads = memory.reloads + (memory.clicked and navigated)
+    reloaded = memory.reloaded or (memory.clicked and navigated)
 
     changed = ours and (seen.digest, seen.finished) != (memory.digest, memory.finished)
     calm = seen.page == "known" and not seen.signs and ((ours and state in READING) or state == "sending")
     # A request ends before its last chunk is drawn, so the silence before that proves nothing.
     broken = changed or away or navigated or seen.request != memory.request
-    went_on = ours and not reloads and (changed or bool(seen.signs))
+    went_on = ours and not reloaded and (changed or bool(seen.signs))
     newly_overdue = memory.overdue_since is None and now >= memory.deadline
     maybe_open = (memory.request == "open" or memory.request_lost) and not navigated
     if ours and (seen.error or seen.throttled):  # Toasts fade, and a reload clears an alert.
@@ -88,7 +88,7 @@ def after_read(memory: Memory, seen: Observation, state: str, rules: Rules) -> M
         request=seen.request,
         request_ended_at=_since(memory.request_ended_at, now) if seen.request == "ended" else None,
         request_lost=maybe_open and seen.request is None,
-        reloads=reloads,
+        reloaded=reloaded,
         whole_digest=None if went_on else memory.whole_digest,
         overdue_since=now if newly_overdue else memory.overdue_since,
         missed_deadline=away if newly_overdue else memory.missed_deadline,
@@ -103,7 +103,7 @@ def after_move(memory: Memory, source: str, dest: str, action: str | None, seen:
             memory = replace(memory, clicked=True, changed_at=now)
         if dest == "sent":
             memory = replace(memory, committed=True)
-        if dest in ("sending", "polling", "blocked") or source == "blocked":
+        if dest in ("sending", "polling", "blocked") or source in ("blocked", *READING):
             memory = replace(memory, tries=0, opened_at=None)
     if action in ("open", "reopen", "recheck"):
         # A tab that someone closed says nothing against the conversation, so it costs no try.

@@ -169,7 +169,8 @@ class Reader:
             if action == "reopen":
                 await self.seat.open(record.anchor.address, load)
             else:
-                await self.seat.try_another(record.anchor.address, load, self._unwalled)
+                better = self._unwalled if record.session.state == "blocked" else self._ended
+                await self.seat.try_another(record.anchor.address, load, better)
         elif (tab := self.seat.tab) and action != "capture":  # The next read does that.
             self._brief()
             await {"compose": self.chat.compose, "click": self.chat.click, "scroll": self.chat.scroll}[
@@ -186,6 +187,17 @@ class Reader:
         await until(decided, self.settings.patience.ready)
         reading = interpret(self.vendor, await tab.call("probe", None))
         return reading.page == "known" and not reading.wall
+
+    async def _ended(self, tab: Tab) -> bool:
+        async def mounted() -> bool:
+            with suppress(Unreadable):
+                return await self.chat.ended_in(tab) is not None
+            return False
+
+        if not await until(mounted, self.settings.patience.ready):
+            return False
+        await asyncio.sleep(self.settings.windows.marker)  # In-flight signs can mount after the turn.
+        return bool(await self.chat.ended_in(tab))
 
     def _prepare(self, tab: Tab) -> None:
         tab.own(probe_spec(self.vendor), self.settings.limits.call, self.wake, self._moved)

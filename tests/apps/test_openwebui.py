@@ -9,10 +9,11 @@ from apps.backend import DEFAULT_ANSWER, Cut, Error, HttpError, Pause, Reason, W
 from apps.openwebui import running
 from exam import QUESTIONS
 from golden import RICH
-from harness import cli, eventually, path_of
+from harness import cli, eventually, path_of, rechecks
 from midway import held
 
 import lastword
+from lastword import scratch
 
 pytestmark = [pytest.mark.apps, pytest.mark.usefixtures("home")]
 
@@ -97,6 +98,14 @@ def test_the_answer_outlives_the_browser(home, backend, halfway):
     done = cli("watch", halfway.id)
     assert (done.returncode, done.stdout) == (0, "First half. Second half.\n")
     assert len(backend.requests) == 1
+
+
+def test_a_look_from_a_second_tab_leaves_a_silent_answer_running(home, backend, candidate):
+    scratch.prepare(home, {"patience": {"silence": 1}})
+    name = held(candidate.hold("Think for long."))
+    eventually(lambda: rechecks(name) > 1, "a second look")
+    assert "reattach" not in path_of(name)
+    assert candidate.release() == lastword.wait(name).answer
 
 
 def test_stop_keeps_the_text_as_partial(halfway):

@@ -45,6 +45,7 @@ EDGE_NEEDS = {
     ("blocked", "failed"): ["nobody_came !clicked"],
     ("failed", "reattach"): ["clicked"],
     ("sending", "failed"): ["error_shown", "flawed settled", "commit_overdue !ready"],
+    ("polling", "recheck"): ["ready"],
     ("polling", "streaming"): ["has_answer"],
     ("streaming", "polling"): ["anchored !has_answer"],
     ("streaming", "failed"): ["error_shown !adrift", "flawed settled !adrift"],

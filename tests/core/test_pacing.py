@@ -18,12 +18,10 @@ from lastword.core.pacing import Claim, next_read, waiting_for
 def test_t2_an_hour_of_thought_costs_at_most_one_read_in_five_seconds(page_at):
     session = Session(timeout=5400)
     while session.now < session.began + 3600 and len(session.steps) <= 720:
-        reloads = session.actions.count("reopen")
-        step = session.read(page_at(session.now) | {"document": str(reloads or "first")})
+        step = session.read(page_at(session.now))
         session.now += next_read(step, PACE)
     assert len(session.steps) <= 720
-    whole = FINISHED | {"digest": "whole", "document": step.facts.seen.document}
-    assert session.watch(whole, 2.1).state == "complete"  # T3: no event woke it.
+    assert session.watch(FINISHED | {"digest": "whole"}, 2.1).state == "complete"  # T3: no event woke it.
 
 
 def test_the_slowest_pace_is_not_mistaken_for_time_away():

@@ -154,23 +154,26 @@ def test_a_reload_that_clears_an_error_does_not_mend_the_answer(page, reason):
 
 
 @pytest.mark.parametrize("page", [THINKING, STREAMING | {"request": "ended"}, TEXT])
-def test_a_page_that_lost_its_stream_is_reloaded_after_a_long_silence(page):
+def test_a_page_that_may_have_lost_its_stream_is_checked_from_a_second_tab(page):
     session = Session()
     session.read(STREAMING | {"request": "open"})
     session.watch(page, 110)
     assert session.actions == []
-    session.watch(page, 20)
-    assert set(session.actions) == {"reopen"}
+    while not session.actions:
+        session.read(page, after=1)
+    assert session.actions == ["recheck"]
     assert session.watch(WHOLE).state == "complete"
 
 
-@pytest.mark.parametrize(("request_", "reloads"), [(None, 5), ("open", 0)])
-def test_a_think_of_90_minutes_is_reloaded_ever_more_rarely(request_, reloads):
-    session = Session(timeout=6000)
-    while session.now < session.began + 5400:
-        document = session.actions.count("reopen") or "first"
-        session.read(THINKING | {"document": str(document), "request": request_}, after=6)
-    assert session.actions == ["reopen"] * reloads
+@pytest.mark.parametrize(
+    ("request_", "continues", "looks"), [(None, True, 7), ("open", True, 0), (None, False, 0)]
+)
+def test_a_think_of_90_minutes_keeps_its_tab_and_its_tries(request_, continues, looks):
+    session = Session(timeout=6000, continues=continues)
+    session.watch(THINKING | {"request": request_}, 5400)
+    assert session.actions == ["recheck"] * looks
+    session.watch(UNMOUNTED)
+    assert session.actions.count("reopen") == 3
 
 
 def test_a_sleep_reloads_nothing_that_a_reload_would_cut():
