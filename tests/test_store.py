@@ -71,3 +71,22 @@ def test_an_id_may_be_a_unique_prefix_or_last(filled):
 
 def test_the_home_is_private(filled):
     assert [path.stat().st_mode & 0o077 for path in (filled.path, filled.store)] == [0, 0]
+
+
+@pytest.mark.parametrize("age", ["30", " 7 ", "1.5"])
+def test_prune_refuses_an_age_with_no_unit(filled, age):
+    done = cli("prune", "--older-than", age)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert f"{age.strip()}d" in done.stderr
+    with Store(filled) as store:
+        assert len(store.recent(9)) == 2
+
+
+def test_pruned_text_is_gone_from_the_files_while_the_store_is_open_elsewhere(filled):
+    with Store(filled) as store:
+        put(store, "wxyz", prompt="a private matter " * 999)
+        assert cli("prune", "--older-than", "0").returncode == 0
+        assert store.recent(9) == []
+        files = list(filled.path.glob("store.sqlite*"))
+        assert files
+        assert [path.name for path in files if b"private matter" in path.read_bytes()] == []

@@ -105,7 +105,7 @@ def replay(
 
 def prune(
     older_than: Annotated[
-        str, Option("--older-than", metavar="DURATION", help="Since the session ended; 0 means all.")
+        str, Option("--older-than", metavar="DURATION", help="Since the end: 7d, 12h; 0 means all.")
     ] = "30d",
     json: Json = False,
 ) -> None:
@@ -119,5 +119,4 @@ def prune(
         gone = commands.prune(store, older_than)
     if json:
         print_json({"deleted": gone})
-    age = f"{older_than} seconds" if older_than[-1:].isdigit() else older_than
-    say(f"deleted {len(gone)} session{'s' * (len(gone) != 1)} that ended over {age} ago")
+    say(f"deleted {len(gone)} ended session{'s' * (len(gone) != 1)} (--older-than {older_than})")

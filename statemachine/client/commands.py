@@ -48,12 +48,15 @@ def focus(store: Store, name: str) -> None:
     _request(store, store.resolve(name), "focus")
 
 
-def prune(store: Store, older_than: Duration) -> list[str]:
-    before = time.time() - seconds(older_than, allow_zero=True)
+def prune(store: Store, older_than: str) -> list[str]:
+    age, typed = seconds(older_than, allow_zero=True), older_than.strip()
+    if age and typed[-1].isdigit():  # Seconds elsewhere, but whoever types 30 here may well mean days.
+        raise UsageError(f"--older-than {typed} needs a unit; write {typed}d for days, or h, m or s")
     with store.transaction():
-        gone = store.delete_ended_before(before)
+        gone = store.delete_ended_before(time.time() - age)
     for session in gone:
         shutil.rmtree(store.home.folder(session), ignore_errors=True)
+    store.empty_journal()
     if store.stray_tabs():
         RunnerWatch(store).start()
     return gone

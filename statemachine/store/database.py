@@ -91,6 +91,7 @@ class Database:
         self._db.row_factory = sqlite3.Row
         try:
             self.run("PRAGMA foreign_keys = ON")
+            self.run("PRAGMA secure_delete = ON")
             if self._version() < len(MIGRATIONS):
                 self._migrate()
         except StoreError:
@@ -130,6 +131,10 @@ class Database:
             yield
         finally:
             self._db.rollback()
+
+    def empty_journal(self) -> None:
+        """The write-ahead log holds old copies of deleted text until it is emptied."""
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def revision(self) -> int:
         """Changes whenever another connection has written."""
