@@ -93,6 +93,11 @@ def test_a_runner_killed_in_sending_looks_for_our_turn_and_never_clicks_again(ho
     for name in names:
         assert reaches(name, "sending").sent == "unknown"
     eventually(lambda: slow.sends)
+    # `sending` is stored before the click. Only a later read shows that the first click is over.
+    eventually(
+        lambda: ("read", "sending") in [(e.kind, e.state) for e in lastword.events(names[1], limit=0)],
+        "a read after the click",
+    )
     faults.kill_runner(home)
     slow.configure(commit_delay=0)
     deaf.configure(ignore_submit=False)  # From here on, a second click would go through.
