@@ -101,8 +101,12 @@ class Remote:
         self.in_tab(target, "Page.navigate", url=url)
 
     def crash(self, target):
-        self.in_tab(target, "Page.crash", wait=False)
-        self.tabs()  # A round trip, so that the order is out before the socket closes.
+        """Waits for the crash: the browser drops an order still on its way when this connection closes."""
+        session = self.send("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]
+        self.send("Page.crash", session, wait=False)
+        with _may_miss(), suppress(TimeoutError):  # A hung page may yet obey.
+            while session not in self._socket.recv(self._patience):  # The crash, a refusal or the tab's end.
+                pass
 
     def hang(self, target, seconds=1e6):
         """A script that does not yield. Returns a function that ends it, while this connection lasts."""
@@ -198,13 +202,13 @@ def asleep(*heads):
 
 
 def processes_of(home):
-    """Live processes whose command line names this home, or that run in its folder."""
-    found = []
+    """Live processes that name this home or run in its folder, each with its command line."""
+    found = {}
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            named = str(home.path) in " ".join(process.cmdline())
-            if alive(process) and (named or process.cwd() == str(home.path)):
-                found.append(process)
+            line = " ".join(process.cmdline())
+            if alive(process) and (str(home.path) in line or process.cwd() == str(home.path)):
+                found[process] = line
     return found
 
 

@@ -26,7 +26,7 @@ def test_twenty_identical_commands_on_a_cold_home_share_a_runner_and_get_their_o
         sessions = [json.loads(each.communicate(timeout=3 * PATIENCE)[0]) for each in asks]
     assert {each["answer"] for each in sessions} == {"You asked: Same"}
     assert sorted(each["url"] for each in sessions) == sorted(send.url for send in site.sends)
-    lines = [" ".join(each.cmdline()) for each in faults.processes_of(own_home)]
+    lines = faults.processes_of(own_home).values()
     assert sum("lastword.runner" in line for line in lines) == 1
     assert sum("--remote-debugging-port" in line and "--type=" not in line for line in lines) == 1
 
