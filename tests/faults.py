@@ -64,9 +64,11 @@ class Remote:
                     return reply["result"]
         return None
 
+    def _attach(self, target):
+        return self.send("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]
+
     def in_tab(self, target, method, **params):
-        session = self.send("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]
-        return self.send(method, session, **params)
+        return self.send(method, self._attach(target), **params)
 
     def evaluate(self, target, expression):
         reply = self.in_tab(
@@ -102,7 +104,7 @@ class Remote:
 
     def crash(self, target):
         """Waits for the crash: the browser drops an order still on its way when this connection closes."""
-        session = self.send("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]
+        session = self._attach(target)
         self.send("Page.crash", session, wait=False)
         with _may_miss(), suppress(TimeoutError):  # A hung page may yet obey.
             while session not in self._socket.recv(self._patience):  # The crash, a refusal or the tab's end.
@@ -111,7 +113,7 @@ class Remote:
     def hang(self, target, seconds=1e6):
         """A script that does not yield. Returns a function that ends it, while this connection lasts."""
         loop = f"for (const end = Date.now() + {1000 * seconds}; Date.now() < end; );"
-        session = self.send("Target.attachToTarget", targetId=target, flatten=True)["sessionId"]
+        session = self._attach(target)
         self.send("Runtime.evaluate", session, expression=f"void setTimeout(() => {{ {loop} }})")
         return lambda: self.send("Runtime.terminateExecution", session)
 
