@@ -19,7 +19,7 @@ test-apps: $(READY)
 	$(RUN) -m pytest -q -m apps tests/apps $(ARGS)
 
 chaos: $(READY)
-	$(RUN) tests/chaos.py $(ARGS)
+	PYTHONPATH=tests $(RUN) -m chaos $(ARGS)
 
 bench: $(READY)
 	$(RUN) -m benchmarks $(ARGS)

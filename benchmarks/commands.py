@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import psutil
 
-from lastword.family import end_family
+from lastword.system.terminate import end_family
 
 T = TypeVar("T")
 PATIENCE = 180

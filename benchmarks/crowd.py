@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from statistics import median
 
 import lastword
-from lastword import scratch
 from lastword.durations import format_duration
+from lastword.practice import scratch
 
 from .asking import ask_oracle
 from .commands import Broken, megabytes

@@ -14,14 +14,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import lastword
-from lastword import scratch
 from lastword.browser.launch import ensure_running
-from lastword.family import end_family
 from lastword.home import BrowserChoice, Home
-from lastword.practice import PracticeSite
+from lastword.practice import PracticeSite, scratch
 from lastword.practice.conversation import Send
 from lastword.practice.scenario import Step
 from lastword.store import Store
+from lastword.system.terminate import end_family
 
 from .commands import Broken, until
 from .devtools import DevTools

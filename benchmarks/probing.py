@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from statistics import fmean, median
 from urllib.parse import urlsplit
 
-from lastword.browser.attach import Link
+from lastword.browser.connection import BrowserConnection
 from lastword.browser.reading import probe_spec
 from lastword.schema.catalog import load_vendor
 from lastword.schema.settings import load_settings
@@ -58,7 +58,7 @@ def _cost(lab: Lab, question: Question) -> tuple[float, float]:
     target = {name: anchor[name] for name in ("id", "reply", "seen")}
 
     async def measure() -> tuple[float, float]:
-        link = Link(lab.store.home, lab.endpoint, sweeps=False)
+        link = BrowserConnection(lab.store.home, lab.endpoint, sweeps=False)
         try:
             await link.reach()
             tab = await link.wait_for_tab(lab.tab(question))

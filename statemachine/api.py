@@ -9,7 +9,7 @@ from typing import Unpack
 
 from .client import commands, follow
 from .client.options import Duration, Options
-from .client.runner import RunnerWatch
+from .client.runner_watch import RunnerWatch
 from .home import Home
 from .session import Event, Session
 from .store import Store

@@ -1,10 +1,9 @@
 from contextlib import ExitStack
 
 import pytest
-from harness import HOSTED, scratch_home
+from helpers.harness import HOSTED, scratch_home
 
-from lastword import scratch
-from lastword.practice import PracticeSite
+from lastword.practice import PracticeSite, scratch
 
 
 @pytest.fixture(scope="session")

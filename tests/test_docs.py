@@ -4,11 +4,11 @@ import re
 from dataclasses import fields
 
 import pytest
-from harness import ROOT, blocks
+from helpers.harness import ROOT, blocks
 
 import lastword
-from lastword import scratch
 from lastword.core.reasons import REASONS
+from lastword.practice import scratch
 from lastword.schema.catalog import load_vendor
 from lastword.schema.settings import load_settings
 

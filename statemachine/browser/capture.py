@@ -5,11 +5,13 @@ import mimetypes
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from ..schema.settings import Settings
+from ..schema.vendor import Vendor
 from .markdown import to_markdown
 from .tab import Tab, Unreadable
 
@@ -20,7 +22,9 @@ _SECONDS = 60
 class Capture:
     text: str
     method: str  # "dom", with "+copy" or "+scroll" if long code or a diagram needed that
-    whole: bool
+    flaw: str | None = None  # the reason code, if this is not the whole answer
+    detail: str | None = None  # what is missing
+    warnings: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
 
 
@@ -38,10 +42,23 @@ async def extract(tab: Tab, anchor: Mapping[str, Any], *, recover: bool) -> dict
 async def convert(answer: Mapping[str, Any]) -> Capture:
     text = await asyncio.to_thread(to_markdown, answer["html"], answer["tokens"])
     helps = sorted({token["method"] for token in answer["tokens"] if token.get("method")})
-    return Capture(text, "+".join(["dom", *helps]), whole=not answer["gaps"])
+    return Capture(text, "+".join(["dom", *helps]), flaw="answer-has-gap" if answer["gaps"] else None)
 
 
-async def save_media(tab: Tab, count: int, folder: Path) -> tuple[str, ...] | None:
+async def take(
+    tab: Tab, seen: Mapping[str, Any], vendor: Vendor, settings: Settings, folder: Path
+) -> Capture:
+    """The answer of an `extract`, with its generated files saved in `folder`."""
+    answer, media = await convert(seen["answer"]), seen["exchange"]["media"]
+    if answer.flaw:
+        return answer
+    files = await _save_media(tab, media, folder) if media else ()
+    if files is None:
+        return replace(answer, flaw="answer-elsewhere", detail="a generated file could not be saved")
+    return replace(answer, files=files, flaw=None if answer.text or files else "empty-answer")
+
+
+async def _save_media(tab: Tab, count: int, folder: Path) -> tuple[str, ...] | None:
     """The saved paths, or None if any could not be fetched."""
     await tab.intercept()
     saved: dict[str, Path] = {}

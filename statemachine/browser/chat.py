@@ -178,7 +178,7 @@ class Chat:
         self.served, self._scrolls = exchange["served"], 0
         flaw = reading.flaw or self._wrong_model()
         if "answer" in self._seen and not (flaw or reading.signs):
-            flaw = await self._capture(tab, exchange["media"])
+            flaw = await self._capture(tab)
         return replace(
             observation,
             anchored=True,
@@ -195,18 +195,10 @@ class Chat:
             flaw=flaw,
         )
 
-    async def _capture(self, tab: Tab, media: int) -> str | None:
-        answer = await capture.convert(self._seen["answer"])
-        if not answer.whole:
-            return "answer-has-gap"
-        files = await capture.save_media(tab, media, self.folder / "files") if media else ()
-        if files is None:
-            self.detail = "a generated file could not be saved"
-            return "answer-elsewhere"
-        if not (answer.text or files):
-            return "empty-answer"
-        self.answer = replace(answer, files=files)
-        return None
+    async def _capture(self, tab: Tab) -> str | None:
+        answer = await capture.take(tab, self._seen, self.vendor, self.settings, self.folder / "files")
+        self.answer, self.detail = None if answer.flaw else answer, answer.detail
+        return answer.flaw
 
     def _wrong_model(self) -> str | None:
         if not (self.served and self.draft.selected):

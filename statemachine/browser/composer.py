@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..schema.layout import Layout, Uploads
+from ..schema.layout import Layout
+from ..schema.writing import Uploads
 from .controls import click, click_any, selecting, until
 from .picker import Picker
 from .tab import StepFailed, Tab

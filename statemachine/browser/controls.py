@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, TypeVar
 
-from ..schema.layout import Match
+from ..schema.match import Match
 from .tab import Tab
 
 T = TypeVar("T")

@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 from ..errors import LastwordError, UsageError
 from ..home import BrowserChoice, Home
-from ..schema.layout import Match
+from ..schema.match import Match
 from ..schema.settings import Settings
 from ..schema.vendor import Vendor
 from . import capture
-from .attach import Link
+from .connection import BrowserConnection
 from .controls import until
 from .launch import NoBrowser, find_browser, sandbox_flags
 from .reading import Reading, interpret, probe_spec
@@ -48,26 +48,26 @@ async def inspect_file(vendor: Vendor, html: bytes, choice: BrowserChoice) -> di
 
 
 async def inspect_session(vendor: Vendor, home: Home, endpoint: str | None, target: str) -> dict[str, Any]:
-    link = Link(home, endpoint, sweeps=False)
+    connection = BrowserConnection(home, endpoint, sweeps=False)
     try:
-        if not await link.reach() or not (tab := link.tab(target)):
+        if not await connection.reach() or not (tab := connection.tab(target)):
             raise UsageError("that session's tab is gone or does not answer")
         return await inspect_tab(tab, vendor)
     except Unreadable as error:
         raise LastwordError(f"the tab could not be read: {error}") from error
     finally:
-        await link.close()
+        await connection.close()
 
 
 async def inspect_site(
     vendor: Vendor, url: str, home: Home, choice: BrowserChoice, settings: Settings
 ) -> dict[str, Any]:
     """Opens the site in a tab of its own, sends nothing, and closes it."""
-    link = Link(home, choice.endpoint, sweeps=False)
+    connection = BrowserConnection(home, choice.endpoint, sweeps=False)
     target = None
     try:
-        await link.ensure(choice, settings)
-        tab = await link.wait_for_tab(target := await link.create_tab())
+        await connection.ensure(choice, settings)
+        tab = await connection.wait_for_tab(target := await connection.create_tab())
         tab.own(probe_spec(vendor), settings.limits.call, lambda: None, lambda _: None)
         if problem := await tab.navigate(url, settings.patience.load):
             raise UsageError(f"{url} did not load ({problem}); check the address and the network")
@@ -86,8 +86,8 @@ async def inspect_site(
     finally:
         if target:
             with suppress(Unreadable):
-                await link.close_tab(target)
-        await link.close()
+                await connection.close_tab(target)
+        await connection.close()
 
 
 async def inspect_tab(tab: Tab, vendor: Vendor) -> dict[str, Any]:
@@ -95,7 +95,7 @@ async def inspect_tab(tab: Tab, vendor: Vendor) -> dict[str, Any]:
     seen = await capture.extract(tab, {"last": True}, recover=False)
     reading, exchange = interpret(vendor, seen), seen.get("exchange", {})
     answer = await capture.convert(seen["answer"]) if "answer" in seen else None
-    phase = _phase(reading, seen, whole=not answer or answer.whole)
+    phase = _phase(reading, seen, whole=not (answer and answer.flaw))
     text = answer.text if answer and answer.text and not _held(reading, exchange) else None
     layouts = {seen["layout"]: reading.layout} if reading.layout else vendor.layouts
     named = dict(_selectors({"walls": vendor.walls, "throttled": vendor.throttled, "layouts": layouts}, ()))
@@ -108,7 +108,8 @@ async def inspect_tab(tab: Tab, vendor: Vendor) -> dict[str, Any]:
         "user_turns": seen.get("count", 0),
         "signs": list(reading.signs),
         "finished_marker": exchange.get("finished", False),
-        "reason": _reason(reading) or (None if not answer or answer.whole else "answer-has-gap"),
+        "reason": _reason(reading) or (answer.flaw if answer else None),
+        "warnings": list(answer.warnings) if answer else [],
         "matches": [
             {"key": key, "selector": selector, "count": count}
             for (key, selector), count in zip(named.items(), counts, strict=True)

@@ -18,9 +18,9 @@ import psutil
 from filelock import FileLock, Timeout
 
 from ..errors import LastwordError
-from ..family import end_family
 from ..home import BrowserChoice, Home
-from ..processes import detach
+from ..system.detach import detach
+from ..system.terminate import end_family
 
 _NAMES = (
     *("google-chrome", "google-chrome-stable", "chromium", "chromium-browser"),

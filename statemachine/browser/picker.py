@@ -4,7 +4,8 @@ import re
 from collections.abc import AsyncIterator
 from fnmatch import fnmatchcase
 
-from ..schema.layout import Choice, Match, Slider
+from ..schema.match import Match
+from ..schema.menus import Choice, Slider
 from ..schema.vendor import plain
 from .controls import Control, click, until
 from .tab import StepFailed, Tab

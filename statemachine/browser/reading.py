@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Literal, TypeVar
 
-from ..schema.layout import Layout, Match
+from ..schema.layout import Layout
+from ..schema.match import Match
 from ..schema.vendor import Vendor
 
 K = TypeVar("K")

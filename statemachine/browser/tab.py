@@ -18,7 +18,6 @@ T = TypeVar("T")
 _CALL = """async function (name, input) {
   return globalThis.lastword && JSON.stringify(await lastword[name](...JSON.parse(input)) ?? null);
 }"""
-_SCRIPTS = ("dom", "probe", "wake", "extract", "recover", "controls", "outline")
 
 
 class Unreadable(Exception):
@@ -44,8 +43,12 @@ async def bounded(call: Awaitable[T], seconds: float) -> T:
 
 
 @cache
-def _script(name: str) -> str:
-    return (files(__package__) / "scripts" / f"{name}.js").read_text(encoding="utf-8")
+def _scripts() -> dict[str, str]:
+    """By name, in the order of loading: dom.js first, since the others use it."""
+    found = sorted(
+        (files(__package__) / "scripts").iterdir(), key=lambda file: (file.name != "dom.js", file.name)
+    )
+    return {file.name: file.read_text(encoding="utf-8") for file in found}
 
 
 class Tab:
@@ -161,7 +164,7 @@ class Tab:
         await self.send("Input.dispatchMouseEvent", type="mouseWheel", x=at["x"], y=at["y"], **delta)
 
     async def intercept(self) -> None:
-        await self.send("Runtime.evaluate", expression=_script("intercept"))
+        await self.send("Runtime.evaluate", expression=_scripts()["intercept.js"])
 
     async def download(self, url: str, limit: float) -> tuple[bytes, str]:
         """The bytes and media type at `url`, fetched with the page's sign-in."""
@@ -216,7 +219,7 @@ class Tab:
         world = (await self.send("Page.createIsolatedWorld", frameId=self.target, worldName=name))[
             "executionContextId"
         ]
-        body = "\n".join(map(_script, _SCRIPTS))
+        body = "\n".join(text for name, text in _scripts().items() if name != "intercept.js")
         source = (
             f"(() => {{\n{body}\napi.configure({json.dumps(self._spec)}); globalThis.lastword = api; }})()"
         )

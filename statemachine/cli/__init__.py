@@ -5,13 +5,14 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from ..errors import LastwordError
 from ..version import VERSION
-from . import asking, reading, setup, tools, vendors, waiting
+from . import asking, learn, models, records, setup, tools, vendor_tools, waiting
 from .output import say
 
 _EXITS = """\b
@@ -25,13 +26,18 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=_EXITS,
 )
-for command in (
-    *(asking.ask, asking.send, waiting.watch, waiting.poll, waiting.resume, waiting.stop),
-    *(reading.status, reading.show, reading.replay, reading.prune),
-    *(setup.login, setup.doctor, tools.diagram, tools.demo, tools.mcp),
-):
+_COMMANDS: tuple[Callable[..., object], ...] = (
+    *asking.COMMANDS,
+    *waiting.COMMANDS,
+    *records.COMMANDS,
+    *setup.COMMANDS,
+    *models.COMMANDS,
+    *learn.COMMANDS,
+    *tools.COMMANDS,
+)
+for command in _COMMANDS:
     app.command()(command)
-app.add_typer(vendors.app, name="vendors")
+app.add_typer(vendor_tools.app, name="vendors")
 
 
 @app.callback(invoke_without_command=True)

@@ -168,3 +168,6 @@ def _preview(plans: list["Plan"], output: Path | None, json: bool) -> int:
 
 def _one_or_list(values: list[Any]) -> Any:
     return values[0] if len(values) == 1 else values
+
+
+COMMANDS = (ask, send)

@@ -53,3 +53,6 @@ def doctor(
     if json:
         print_json([{**asdict(check), "ok": check.ok} for check in checks])
     return next((check.exit_code for check in checks if not check.ok), 0)
+
+
+COMMANDS = (login, doctor)

@@ -9,11 +9,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .. import api, scratch
+from .. import api
 from ..browser.launch import find_browser, own_endpoint
 from ..client.follow import Follower
 from ..home import BrowserChoice, Home
-from ..practice import PracticeSite
+from ..practice import PracticeSite, scratch
 from ..session import Event, Session
 from ..store import Store
 from .output import emit

@@ -30,7 +30,7 @@ def diagram(
     Example:
       lastword diagram --session last -o path.svg
     """
-    from ..schema.chart import load_chart
+    from ..schema.chart_file import load_chart
     from ..views.diagram import draw
 
     check_writable(output)
@@ -66,3 +66,6 @@ def mcp() -> None:
     from ..mcp_server import server
 
     server.run()
+
+
+COMMANDS = (diagram, demo, mcp)

@@ -100,3 +100,6 @@ class _EventStream:
             ends = event is self.last[event.session] and event.state in FINAL_STATES
             session = self._follower.store.get(event.session) if ends else None
             print_json(event.to_json(session), indent=None)
+
+
+COMMANDS = (watch, poll, resume, stop)

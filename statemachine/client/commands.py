@@ -11,7 +11,7 @@ from ..errors import UsageError
 from ..session import Session
 from ..store import Store
 from .options import Duration, seconds
-from .runner import RunnerWatch
+from .runner_watch import RunnerWatch
 
 if TYPE_CHECKING:
     from .plan import Plan

@@ -7,7 +7,7 @@ from ..errors import error_for
 from ..session import Event, Session
 from ..store import Store
 from .options import Duration, seconds
-from .runner import RunnerWatch
+from .runner_watch import RunnerWatch
 
 TICK = 0.01
 

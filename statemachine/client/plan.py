@@ -11,13 +11,13 @@ from typing import Any
 from ..core.identity import host_of
 from ..errors import UsageError
 from ..home import BrowserChoice, Home
-from ..job import Job
 from ..schema.base import suggestion, web_address
 from ..schema.catalog import load_vendor, vendor_files, vendor_for
 from ..schema.settings import Settings, load_settings, notify_target
 from ..schema.vendor import Vendor
 from ..session import Session
 from ..store import Store
+from ..store.job import Job
 from .message import Message, compose
 from .options import Options, seconds
 

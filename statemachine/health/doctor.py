@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..browser import launch
 from ..client.plan import browser_choice, site_address
-from ..client.runner import is_running
+from ..client.runner_watch import is_running
 from ..errors import LastwordError, UsageError
 from ..home import Home
 from ..schema.catalog import load_vendor, vendor_files, vendor_for

@@ -12,17 +12,17 @@ import psutil
 from filelock import Timeout
 
 from ..browser import launch
-from ..browser.attach import Link
+from ..browser.connection import BrowserConnection
 from ..browser.inspection import inspect_tab
 from ..browser.tab import Unreadable
 from ..client.plan import browser_choice, site_address
-from ..family import end_family
 from ..home import BrowserChoice, Home
-from ..processes import detach
 from ..schema.catalog import load_vendor
 from ..schema.settings import Settings, load_settings
 from ..schema.vendor import Vendor
 from ..store import Store
+from ..system.detach import detach
+from ..system.terminate import end_family
 from .doctor import Check, examine_site
 
 _HANDOVER_SECONDS = 3  # A browser that exits this soon never showed a window.
@@ -90,12 +90,12 @@ async def _in_a_tab(
     say: Callable[[str], None],
 ) -> None:
     """For a browser that is not ours to close, or that has answers in flight."""
-    link, target = Link(home, choice.endpoint, sweeps=False), None
+    connection, target = BrowserConnection(home, choice.endpoint, sweeps=False), None
     try:
-        await link.ensure(choice, settings)
+        await connection.ensure(choice, settings)
         with suppress(Unreadable):
-            tab = await link.wait_for_tab(target := await link.create_tab())
-            await link.show_tab(target)
+            tab = await connection.wait_for_tab(target := await connection.create_tab())
+            await connection.show_tab(target)
             await tab.navigate(address, settings.patience.load)
             say(f"Sign in at {address} in the new tab. It closes by itself afterwards.")
             ready = 0
@@ -107,5 +107,5 @@ async def _in_a_tab(
     finally:
         if target:
             with suppress(Unreadable):
-                await link.close_tab(target)
-        await link.close()
+                await connection.close_tab(target)
+        await connection.close()

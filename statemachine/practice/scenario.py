@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import yaml
 
-from .options import Options
+from .page_options import Options
 
 Step = Mapping[str, Any]
 

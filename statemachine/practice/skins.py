@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from .options import Options
+from .page_options import Options
 
 _UUID = r"(?P<id>[0-9a-f-]{36})"
 

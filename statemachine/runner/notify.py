@@ -14,10 +14,10 @@ from urllib.parse import urlsplit
 import psutil
 
 from ..core.identity import is_loopback
-from ..family import end_family
 from ..schema.settings import command_in
+from ..system.terminate import end_family
 from ..text import one_line
-from .record import Record
+from .journal import SessionJournal
 
 _MAC = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
 _WINDOWS = (
@@ -27,11 +27,11 @@ _WINDOWS = (
 )
 
 
-async def notify(record: Record, limit: float) -> None:
-    if not record.job.notify:
+async def notify(journal: SessionJournal, limit: float) -> None:
+    if not journal.job.notify:
         return
-    session, store = record.store.get(record.id), record.store
-    event = [each for each in store.events(record.id) if each.kind == "transition"][-1]
+    session, store = journal.store.get(journal.id), journal.store
+    event = [each for each in store.events(journal.id) if each.kind == "transition"][-1]
     payload = json.dumps(event.to_json(session)).encode()
     title, body = (
         f"lastword: {session.vendor} {session.state}",
@@ -43,19 +43,19 @@ async def notify(record: Record, limit: float) -> None:
             async with asyncio.timeout(limit):
                 if target == "desktop":
                     texts = {"LASTWORD_TITLE": title, "LASTWORD_BODY": body}
-                    await _run(record, _desktop(title, body), b"", texts)
+                    await _run(journal, _desktop(title, body), b"", texts)
                 elif target.startswith("command:"):
-                    await _run(record, command_in(target), payload, {})
+                    await _run(journal, command_in(target), payload, {})
                 else:
                     await asyncio.to_thread(_post, target, payload, limit)
         except (OSError, ValueError, HTTPException) as error:
             shown = (
                 urlsplit(target).hostname if target.startswith("http") else target
             )  # A path may be a secret.
-            if store.has(record.id):
-                record.note(f"notifying {shown} failed: {str(error) or f'no end after {limit:g} s'}")
+            if store.has(journal.id):
+                journal.note(f"notifying {shown} failed: {str(error) or f'no end after {limit:g} s'}")
 
-    await asyncio.gather(*map(deliver, record.job.notify))
+    await asyncio.gather(*map(deliver, journal.job.notify))
 
 
 def _desktop(title: str, body: str) -> list[str]:
@@ -67,8 +67,10 @@ def _desktop(title: str, body: str) -> list[str]:
     return ["notify-send", "--app-name=lastword", "--", title, markup_free]
 
 
-async def _run(record: Record, command: Sequence[str], payload: bytes, env: Mapping[str, str]) -> None:
-    job = record.job
+async def _run(
+    journal: SessionJournal, command: Sequence[str], payload: bytes, env: Mapping[str, str]
+) -> None:
+    job = journal.job
     process = await asyncio.create_subprocess_exec(
         *command,
         stdin=PIPE,

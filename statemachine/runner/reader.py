@@ -6,21 +6,21 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ..browser.attach import Link
 from ..browser.chat import Chat, Others
 from ..browser.composer import Draft
+from ..browser.connection import BrowserConnection
 from ..browser.controls import until
-from ..browser.history import History
 from ..browser.launch import BrowserBusy, NoBrowser
 from ..browser.reading import interpret, probe_spec
 from ..browser.tab import StepFailed, Tab, Unreadable
+from ..browser.tab_history import History
 from ..core.guards import ready
 from ..core.machine import Step
 from ..core.observation import Observation
 from ..schema.settings import Settings
 from ..schema.vendor import Vendor
-from .record import Record
-from .seat import Seat
+from .journal import SessionJournal
+from .owned_tab import OwnedTab
 
 _LAUNCH_TRIES = 3
 _WAKE_BURST = 8  # Early wakes beyond this many are held to `pace.fastest`.
@@ -28,16 +28,18 @@ _PARTIAL_CHARS_PER_SECOND = 20_000
 
 
 class Reader:
-    def __init__(self, record: Record, link: Link, vendor: Vendor, settings: Settings) -> None:
-        self.record, self.vendor, self.settings = record, vendor, settings
-        self.seat = Seat(record.store, link, record.id, self._prepare)
-        folder = record.store.home.folder(record.id)
-        self.chat = Chat(vendor, settings, self._draft(), record.anchor, folder, self._others())
+    def __init__(
+        self, journal: SessionJournal, link: BrowserConnection, vendor: Vendor, settings: Settings
+    ) -> None:
+        self.journal, self.vendor, self.settings = journal, vendor, settings
+        self.seat = OwnedTab(journal.store, link, journal.id, self._prepare)
+        folder = journal.store.home.folder(journal.id)
+        self.chat = Chat(vendor, settings, self._draft(), journal.anchor, folder, self._others())
         self.failure: StepFailed | None = None
         self.withheld = False  # Send was never pressed after all.
         self._woken = asyncio.Event()
         self._wakes_paid_until = 0.0
-        self._reached = record.memory.tries > 0 or record.memory.clicked
+        self._reached = journal.memory.tries > 0 or journal.memory.clicked
         self._refusals = 0
         self._partial = ("", 0.0)  # its digest, and when the next is due
 
@@ -51,7 +53,7 @@ class Reader:
 
     async def look(self, *, extract: bool = False) -> Observation:
         self._woken.clear()
-        link, memory = self.seat.link, self.record.memory
+        link, memory = self.seat.link, self.journal.memory
         seen = await self._read(extract) if await self._connect() else Observation(time.time(), "no-browser")
         # A step that failed because the page changed under it is simply taken again.
         disturbed = seen.wall or seen.throttled or (memory.document and seen.document != memory.document)
@@ -63,7 +65,7 @@ class Reader:
             self.failure = None if disturbed else self.failure
         return replace(
             seen,
-            reopenable=self.record.anchor.address is not None,
+            reopenable=self.journal.anchor.address is not None,
             attended=link.attended,
             error=self.failure.reason if self.failure else seen.error,
         )
@@ -75,7 +77,7 @@ class Reader:
         except StepFailed as failure:
             self.failure, self.withheld = failure, action == "click"
         except (Unreadable, TimeoutError) as error:
-            self.record.note(f"{action} did not finish: {str(error) or 'the deadline passed'}")
+            self.journal.note(f"{action} did not finish: {str(error) or 'the deadline passed'}")
 
     async def pause(self, seconds: float) -> None:
         """Ends early if the page has changed. A page that always changes is read at a bounded rate."""
@@ -95,19 +97,19 @@ class Reader:
 
     async def keep_partial(self, step: Step) -> None:
         seen, tab, (digest, due) = step.facts.seen, self.seat.tab, self._partial
-        final = self.record.ended
+        final = self.journal.ended
         if tab and seen.chars and ready(step.facts) and (final or (seen.digest != digest and seen.at >= due)):
             self._partial = seen.digest, seen.at + 0.5 + seen.chars / _PARTIAL_CHARS_PER_SECOND
             with suppress(Unreadable):
-                self.record.save_partial(await self.chat.partial(tab, final=final))
+                self.journal.save_partial(await self.chat.partial(tab, final=final))
 
     async def press_stop(self, tab: Tab) -> None:
         self._brief()
         if (await self.chat.press_stop(tab)).chars:
-            self.record.save_partial(await self.chat.partial(tab, final=True))
+            self.journal.save_partial(await self.chat.partial(tab, final=True))
 
     def _brief(self) -> None:
-        self.chat.start, self.chat.clicked = self.record.start or "", self.record.memory.clicked
+        self.chat.start, self.chat.clicked = self.journal.start or "", self.journal.memory.clicked
 
     async def _change(self, tab: Tab, seconds: float) -> None:
         if not await tab.changed(seconds):
@@ -116,9 +118,9 @@ class Reader:
     async def _connect(self) -> bool:
         """A browser that was there once is waited for. One that never was is an error."""
         link = self.seat.link
-        self._reached |= link.lost_at >= self.record.session.created_at
+        self._reached |= link.lost_at >= self.journal.session.created_at
         try:
-            await link.ensure(self.record.job.browser, self.settings)
+            await link.ensure(self.journal.job.browser, self.settings)
         except NoBrowser as error:
             self._refusals += not isinstance(error, BrowserBusy)
             if not self._reached and self._refusals >= (1 if link.endpoint else _LAUNCH_TRIES):
@@ -132,13 +134,17 @@ class Reader:
         try:
             if tab := self.seat.tab:
                 seen = await self.chat.read(tab, extract=extract)
-                if seen.document != self.record.anchor.document and not self.record.anchor.address:
+                if seen.document != self.journal.anchor.document and not self.journal.anchor.address:
                     # Some sites load a new document on sending; none does once it has shown our turn.
-                    await self._look_back(but_current=self.record.anchor.seen)
+                    await self._look_back(but_current=self.journal.anchor.seen)
                 return seen
             history = await self._look_back()
             # A hung tab is all there is, unless a new one can go on from its address.
-            if history and not history.crashed and not (self.record.anchor.address and self.vendor.continues):
+            if (
+                history
+                and not history.crashed
+                and not (self.journal.anchor.address and self.vendor.continues)
+            ):
                 return Observation(time.time(), "unreadable")
         except Unreadable:
             await self.seat.link.verify()
@@ -156,21 +162,21 @@ class Reader:
 
     def _time_for(self, action: str) -> float | None:
         before_click = action in ("open", "compose")
-        return max(0, self.record.memory.deadline - time.time()) if before_click else None
+        return max(0, self.journal.memory.deadline - time.time()) if before_click else None
 
     async def _act(self, action: str) -> None:
-        record, load = self.record, self.settings.patience.load
+        journal, load = self.journal, self.settings.patience.load
         if action == "open":
-            assert record.start
-            if (error := await self.seat.open(record.start, load)) and self.seat.tab:
-                raise StepFailed("site-unreachable", f"{record.start} gave {error}")
+            assert journal.start
+            if (error := await self.seat.open(journal.start, load)) and self.seat.tab:
+                raise StepFailed("site-unreachable", f"{journal.start} gave {error}")
         elif action in ("reopen", "recheck"):
-            assert record.anchor.address
+            assert journal.anchor.address
             if action == "reopen":
-                await self.seat.open(record.anchor.address, load)
+                await self.seat.open(journal.anchor.address, load)
             else:
-                better = self._unwalled if record.session.state == "blocked" else self._ended
-                await self.seat.try_another(record.anchor.address, load, better)
+                better = self._unwalled if journal.session.state == "blocked" else self._ended
+                await self.seat.try_another(journal.anchor.address, load, better)
         elif (tab := self.seat.tab) and action != "capture":  # The next read does that.
             self._brief()
             await {"compose": self.chat.compose, "click": self.chat.click, "scroll": self.chat.scroll}[
@@ -204,22 +210,22 @@ class Reader:
 
     def _moved(self, url: str) -> None:
         self.chat.moved(url)
-        self.record.save_address()
+        self.journal.save_address()
 
     def _draft(self) -> Draft:
-        session, uploads = self.record.session, self.record.store.home.uploads(self.record.id)
+        session, uploads = self.journal.session, self.journal.store.home.uploads(self.journal.id)
         alias = self.vendor.alias(session.model)
         wanted = {"model": alias.model, "effort": session.effort or alias.effort}
         selected = {"model": session.selected_model, "effort": session.selected_effort}
         return Draft(
             session.prompt,
-            [uploads / name for name in self.record.job.uploads],
+            [uploads / name for name in self.journal.job.uploads],
             {kind: label for kind, label in wanted.items() if label},
             {kind: label for kind, label in selected.items() if label},
         )
 
     def _others(self) -> Others:
-        store, session = self.record.store, self.record.session
+        store, session = self.journal.store, self.journal.session
 
         def sessions(conversation: str | None) -> list[str]:
             found = store.in_conversation(session.vendor, conversation) if conversation else []

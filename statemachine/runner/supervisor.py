@@ -7,17 +7,17 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
 
-from ..browser.attach import Link
+from ..browser.connection import BrowserConnection
 from ..browser.launch import close_own
 from ..browser.tab import Unreadable
 from ..errors import UsageError
 from ..schema.settings import Limits, default_settings, load_settings
 from ..store import Store
 from .driver import Driver
-from .line import Line
+from .journal import SessionJournal
 from .notify import notify
-from .record import Record
-from .seat import close_tab
+from .owned_tab import close_tab
+from .send_queue import SendQueue
 
 _TICK = 0.02
 _SWEEP_SECONDS = 2
@@ -26,8 +26,8 @@ _SWEEP_SECONDS = 2
 class Supervisor:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._links: dict[str | None, Link] = {}
-        self._lines: dict[str, Line] = {}
+        self._connections: dict[str | None, BrowserConnection] = {}
+        self._queues: dict[str, SendQueue] = {}
         self._drivers: dict[str, Driver] = {}
         self._notifying: list[str] = []  # ended, and not yet tidy
         self._stopping: dict[int, str] = {}  # requests that are done once that session's driver is
@@ -49,7 +49,7 @@ class Supervisor:
                 self._dispatch()
                 stepping_aside = self.store.shared("runner").get("step_aside", False)
             if stepping_aside and all(
-                each.record.session.state != "sending" for each in self._drivers.values()
+                each.journal.session.state != "sending" for each in self._drivers.values()
             ):
                 return False
             if len(self._tasks) > 1:
@@ -70,7 +70,7 @@ class Supervisor:
     def _handle(self, request: sqlite3.Row) -> None:
         name, command = request["session"], request["command"]
         driver = self._drivers.get(name)
-        if driver and driver.record.ended:
+        if driver and driver.journal.ended:
             return  # It is clearing up; the request waits for that.
         if command == "focus":
             self._spawn(self._focus(name))
@@ -84,17 +84,20 @@ class Supervisor:
             self.store.finish_request(request["number"])
 
     def _start(self, name: str, *, fresh: bool = True) -> Driver:
-        vendor, link = self.store.brief(name).vendor, self._link(self.store.job(name).browser.endpoint)
-        if vendor not in self._lines:
-            self._lines[vendor] = Line(self.store, vendor)
-        driver = Driver(self.store, name, link, self._lines[vendor], self._notify_blocked)
+        vendor, connection = (
+            self.store.brief(name).vendor,
+            self._connection(self.store.job(name).browser.endpoint),
+        )
+        if vendor not in self._queues:
+            self._queues[vendor] = SendQueue(self.store, vendor)
+        driver = Driver(self.store, name, connection, self._queues[vendor], self._notify_blocked)
         self._drivers[name], self._limits = driver, driver.settings.limits
-        self._spawn(self._see_through(driver, told=None if fresh else driver.record.session.ended_at))
+        self._spawn(self._see_through(driver, told=None if fresh else driver.journal.session.ended_at))
         return driver
 
     async def _see_through(self, driver: Driver, told: float | None) -> None:
         """`told` is the time of an end that has been announced already."""
-        name = driver.record.id
+        name = driver.journal.id
         await driver.run()
         del self._drivers[name]
         self._notifying.append(name)
@@ -102,26 +105,26 @@ class Supervisor:
             for number in [number for number, session in self._stopping.items() if session == name]:
                 self.store.finish_request(number)
                 del self._stopping[number]
-        self._spawn(self._announce(driver.record, again=driver.record.session.ended_at == told))
+        self._spawn(self._announce(driver.journal, again=driver.journal.session.ended_at == told))
 
-    async def _announce(self, record: Record, *, again: bool) -> None:
+    async def _announce(self, journal: SessionJournal, *, again: bool) -> None:
         if not again:
-            await notify(record, self._limits.notify)
-        self._notifying.remove(record.id)
-        if record.id not in self._drivers and record.id not in self._notifying:
+            await notify(journal, self._limits.notify)
+        self._notifying.remove(journal.id)
+        if journal.id not in self._drivers and journal.id not in self._notifying:
             with self.store.transaction(durable=False):
-                self.store.set_tidy(record.id)
+                self.store.set_tidy(journal.id)
             self._sweep_due.set()
 
-    def _notify_blocked(self, record: Record) -> None:
-        self._spawn(notify(record, self._limits.notify))
+    def _notify_blocked(self, journal: SessionJournal) -> None:
+        self._spawn(notify(journal, self._limits.notify))
 
     async def _focus(self, name: str) -> None:
-        link = self._link(self.store.job(name).browser.endpoint)
+        connection = self._connection(self.store.job(name).browser.endpoint)
         for target in self.store.tabs(name)[-1:]:
             with suppress(Unreadable):
-                if await link.reach():
-                    await link.show_tab(target)
+                if await connection.reach():
+                    await connection.show_tab(target)
 
     async def _sweep_always(self) -> None:
         while True:
@@ -132,8 +135,8 @@ class Supervisor:
 
     async def _sweep(self) -> None:
         for target, endpoint in self.store.stray_tabs(self._limits.kept_tabs):
-            if await (link := self._link(endpoint)).reach():
-                await close_tab(self.store, link, target)
+            if await (connection := self._connection(endpoint)).reach():
+                await close_tab(self.store, connection, target)
 
     async def _retire(self) -> None:
         """Our browser ends with the runner, unless it has a tab: a kept one, or a person's."""
@@ -142,16 +145,16 @@ class Supervisor:
             for target, _ in self.store.stray_tabs(self._limits.kept_tabs):
                 self.store.disown_tab(target)  # Its browser is gone.
         with suppress(Unreadable):
-            if (own := self._links.get(None)) and await own.reach() and not await own.targets():
+            if (own := self._connections.get(None)) and await own.reach() and not await own.targets():
                 await own.quit()
                 await asyncio.to_thread(close_own, self.store.home)
-        for link in self._links.values():
-            await link.close()
+        for connection in self._connections.values():
+            await connection.close()
 
-    def _link(self, endpoint: str | None) -> Link:
-        if endpoint not in self._links:
-            self._links[endpoint] = Link(self.store.home, endpoint)
-        return self._links[endpoint]
+    def _connection(self, endpoint: str | None) -> BrowserConnection:
+        if endpoint not in self._connections:
+            self._connections[endpoint] = BrowserConnection(self.store.home, endpoint)
+        return self._connections[endpoint]
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.add(asyncio.create_task(work))

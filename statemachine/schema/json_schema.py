@@ -5,7 +5,7 @@ import inspect
 from itertools import pairwise
 from typing import Any
 
-from . import layout, vendor
+from . import layout, markup, match, menus, vendor, writing
 
 
 def json_schema() -> dict[str, Any]:
@@ -18,7 +18,7 @@ def json_schema() -> dict[str, Any]:
 
 def _describe(models: dict[str, Any]) -> None:
     """From the string after each field. pydantic can do this too, but at every import."""
-    for module in (layout, vendor):
+    for module in (layout, markup, match, menus, vendor, writing):
         for model in ast.parse(inspect.getsource(module)).body:
             for pair in pairwise(model.body) if isinstance(model, ast.ClassDef) else ():
                 match model, *pair:

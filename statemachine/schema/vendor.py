@@ -7,7 +7,8 @@ from pydantic import Field, PositiveInt
 
 from ..core.identity import after_host, conversation_id, host_of, is_loopback
 from .base import VERSION, Address, Duration, IdPattern, Model, Pattern, Pause, Selector, Several, Version
-from .layout import Layout, Matches, Trouble
+from .layout import Layout, Trouble
+from .match import Matches
 
 
 class Pace(Model):

@@ -7,9 +7,9 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from ..errors import UsageError
-from ..job import Job
 from ..session import Event, Session
 from .database import Database
+from .job import Job
 
 _COLUMNS = ("id", "key", "vendor", "state")
 _TEXTS = ("prompt", "partial", "answer")

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from ..client import commands
-from ..client.runner import RunnerWatch
+from ..client.runner_watch import RunnerWatch
 from ..errors import LastwordError, UsageError
 from ..session import Event, Session
 from ..store import Store

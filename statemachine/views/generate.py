@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..core.chart import Chart
 from ..errors import LastwordError
-from ..schema.chart import load_chart
+from ..schema.chart_file import load_chart
 from .diagram import draw, transition_table
 
 

@@ -11,7 +11,7 @@ from ..core import trace as core
 from ..core.explain import holding
 from ..core.machine import Step
 from ..errors import UsageError
-from ..schema.chart import load_chart
+from ..schema.chart_file import load_chart
 from ..store import Store
 from ..text import one_line, printable
 from ..version import VERSION

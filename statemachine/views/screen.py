@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 from rich.text import Text
 
 from ..core.chart import Chart
-from ..schema.chart import load_chart
+from ..schema.chart_file import load_chart
 from ..session import Event, Session
 from ..text import one_line
 from .board import Board

@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-APPS = CHECKOUT / ".apps"
+APPS = (CHECKOUT / ".apps").resolve()  # Checkouts may share one through a link.
 
 
 class Unavailable(Exception):

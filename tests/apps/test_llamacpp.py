@@ -7,8 +7,8 @@ from urllib.request import ProxyHandler, Request, build_opener
 import psutil
 import pytest
 from apps.llamacpp import running
-from exam import PROMPT, QUESTIONS
-from harness import reaches
+from helpers.exam import PROMPT, QUESTIONS
+from helpers.harness import reaches
 
 import lastword
 

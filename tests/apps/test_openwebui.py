@@ -3,17 +3,17 @@
 import json
 from contextlib import contextmanager
 
-import faults
 import pytest
 from apps.backend import DEFAULT_ANSWER, Cut, Error, HttpError, Pause, Reason, Wait
 from apps.openwebui import running
-from exam import QUESTIONS
-from golden import RICH
-from harness import cli, eventually, path_of, rechecks
-from midway import held
+from helpers import faults
+from helpers.exam import QUESTIONS
+from helpers.golden import RICH
+from helpers.harness import cli, eventually, path_of, rechecks
+from helpers.midway import held
 
 import lastword
-from lastword import scratch
+from lastword.practice import scratch
 
 pytestmark = [pytest.mark.apps, pytest.mark.usefixtures("home")]
 

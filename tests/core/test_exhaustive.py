@@ -8,8 +8,8 @@ from dataclasses import replace
 from functools import cache, partial
 
 import pytest
-from core.laws import LAWS, lawful, literals
-from core.support import CHART, RULES
+from helpers.laws import LAWS, lawful, literals
+from helpers.plain_session import CHART, RULES
 
 from lastword.core.chart import TRIGGERS
 from lastword.core.guards import GUARDS

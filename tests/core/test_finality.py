@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from core.support import (
+from helpers.plain_session import (
     EMPTY,
     FINISHED,
     RELOADED,

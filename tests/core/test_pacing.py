@@ -1,7 +1,7 @@
 """When to read next, and whose turn it is to send."""
 
 import pytest
-from core.support import FINISHED, NO_TAB, PACE, RULES, STREAMING, TEXT, THINKING, Session
+from helpers.plain_session import FINISHED, NO_TAB, PACE, RULES, STREAMING, TEXT, THINKING, Session
 
 from lastword.core.pacing import Claim, next_read, waiting_for
 

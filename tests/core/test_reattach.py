@@ -1,7 +1,7 @@
 """Lost tabs, other chats, walls, sleep and the two commands."""
 
 import pytest
-from core.support import (
+from helpers.plain_session import (
     EMPTY,
     FINISHED,
     LOST,

@@ -1,7 +1,17 @@
 """From `queued` to `sent`: one click at most, and only in the right chat."""
 
 import pytest
-from core.support import DRAFTED, FINISHED, LOST, NEW_CHAT, NO_TAB, STOP, THINKING, UNREADABLE, Session
+from helpers.plain_session import (
+    DRAFTED,
+    FINISHED,
+    LOST,
+    NEW_CHAT,
+    NO_TAB,
+    STOP,
+    THINKING,
+    UNREADABLE,
+    Session,
+)
 
 WAITING = {"waiting_for": "a slot"}
 

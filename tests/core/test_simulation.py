@@ -2,9 +2,9 @@
 
 import os
 
-from core.laws import lawful
-from core.support import CHART, RULES
-from core.world import ENDINGS, FAULTS, PHASES, TRUE_ANSWER, WHOLE, Story, World
+from helpers.laws import lawful
+from helpers.plain_session import CHART, RULES
+from helpers.world import ENDINGS, FAULTS, PHASES, TRUE_ANSWER, WHOLE, Story, World
 from hypothesis import HealthCheck, event, given, settings
 from hypothesis import strategies as st
 

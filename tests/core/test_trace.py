@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, replace
 
 import pytest
-from core.support import CHART, FINISHED, ROUTES, RULES, STREAMING
+from helpers.plain_session import CHART, FINISHED, ROUTES, RULES, STREAMING
 
 from lastword.core.machine import Machine
 from lastword.core.memory import Memory

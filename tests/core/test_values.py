@@ -1,7 +1,7 @@
 """The chart file, addresses, durations and explanations."""
 
 import pytest
-from core.support import CHART, CHART_DATA, EMPTY, FINISHED, LOST, NEW_CHAT, STREAMING, TEXT, Session
+from helpers.plain_session import CHART, CHART_DATA, EMPTY, FINISHED, LOST, NEW_CHAT, STREAMING, TEXT, Session
 
 from lastword.core.chart import Chart
 from lastword.core.explain import holding

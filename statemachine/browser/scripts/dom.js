@@ -5,6 +5,7 @@ const FURNITURE = "button, svg, script, style, template, noscript, [hidden], .sr
 
 const is = (element, selector) => Boolean(selector) && element.matches(selector);
 const find = (root, selector) => selector && (root.matches(selector) ? root : root.querySelector(selector));
+const all = (root, selector) => (selector ? [...root.querySelectorAll(selector)] : []);
 const either = (...selectors) => selectors.flat().filter(Boolean).join(", ");
 
 /** Visits elements in document order, and skips the children of those for which `visit` is false. */

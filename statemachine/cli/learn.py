@@ -1,0 +1,3 @@
+"""`lastword learn`: a vendor file from a few watched exchanges."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""`lastword models`: what a site's picker offers now."""
+
+COMMANDS = ()

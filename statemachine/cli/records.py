@@ -1,0 +1,125 @@
+"""Commands on the record: status, show, replay and prune."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..client import commands
+from ..client.runner_watch import RunnerWatch
+from ..errors import UsageError
+from ..home import Home
+from ..store import Store
+from .output import emit, print_json, say
+from .parameters import Id, Json, session_ids
+
+
+def status(
+    once: Annotated[bool, Option("--once", help="Print the table once.")] = False,
+    limit: Annotated[
+        int, Option("--limit", "-n", min=0, max=10**9, metavar="N", help="Ended sessions to print.")
+    ] = 20,
+    json: Json = False,
+) -> None:
+    """Every session, and what holds it. Live on a terminal.
+
+    \b
+    Example:
+      lastword status --json | jq -r '.[] | select(.state == "blocked") | .id'
+    """
+    with Store(Home.locate()) as store:
+        RunnerWatch(store).check()
+        if json:
+            print_json([session.to_json() for session in store.recent(limit, whole=True)])
+        elif once or not (sys.stdout.isatty() and os.isatty(0)) or os.environ.get("TERM") == "dumb":
+            from ..views.table import print_table
+
+            print_table(store.recent(limit))
+        else:
+            from ..views.live import browse
+
+            browse(store)
+
+
+def show(
+    id: Id,
+    thread: Annotated[bool, Option("--thread", help="Its whole conversation, as Markdown.")] = False,
+    trace: Annotated[bool, Option("--trace", help="Its record without any text, for `replay`.")] = False,
+    json: Json = False,
+) -> None:
+    """One session and its timeline.
+
+    \b
+    Examples:
+      lastword show last
+      lastword show last --trace > trace.json
+    """
+    from ..views.transcript import describe, transcript
+
+    if thread and trace:
+        raise UsageError("--thread has the texts and --trace leaves them out; choose one")
+    with Store(Home.locate()) as store:
+        session = store.get(id)
+        RunnerWatch(store).check()
+        if trace:
+            from ..views.replay import export_trace
+
+            print_json(export_trace(store, session.id), indent=None)
+        elif thread and json:
+            print_json([each.to_json() for each in store.thread(session.id)])
+        elif thread:
+            emit(transcript(store.thread(session.id)))
+        elif json:
+            print_json({**session.to_json(), "events": [each.to_json() for each in store.events(session.id)]})
+        else:
+            emit(describe(session, store.events(session.id)))
+
+
+def replay(
+    target: Annotated[
+        str, Argument(metavar="ID|FILE", help="A session, or a saved trace.", autocompletion=session_ids)
+    ],
+    json: Json = False,
+) -> int:
+    """Rerun a session's record through the chart, with no browser. Exit 1 if it diverges.
+
+    \b
+    Example:
+      lastword replay trace.json
+    """
+    from ..views.replay import export_trace, format_replay, load_trace, rerun
+
+    if not target.isalnum() or Path(target).is_file():
+        result = rerun(load_trace(Path(target)))
+    else:
+        with Store(Home.locate()) as store:
+            result = rerun(export_trace(store, store.resolve(target)))
+    if json:
+        print_json(result)
+    else:
+        emit(format_replay(result))
+    return int(result["diverged"])
+
+
+def prune(
+    older_than: Annotated[
+        str, Option("--older-than", metavar="DURATION", help="Since the end: 7d, 12h; 0 means all.")
+    ] = "30d",
+    json: Json = False,
+) -> None:
+    """Delete ended sessions, with their answers and files. Running ones are kept.
+
+    \b
+    Example:
+      lastword prune --older-than 7d
+    """
+    with Store(Home.locate()) as store:
+        gone = commands.prune(store, older_than)
+    if json:
+        print_json({"deleted": gone})
+    say(f"deleted {len(gone)} ended session{'s' * (len(gone) != 1)} (--older-than {older_than})")
+
+
+COMMANDS = (status, show, replay, prune)

@@ -1,0 +1,1 @@
+"""Writing a vendor file from a few watched exchanges."""

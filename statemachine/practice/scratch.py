@@ -1,0 +1,46 @@
+"""A throwaway home whose browser reaches loopback only, for the demo, the tests and the benchmarks."""
+
+import json
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import psutil
+
+from ..browser.launch import close_own
+from ..client.runner_watch import is_running
+from ..home import Home
+from ..store import Store
+from ..system.terminate import end_family
+
+OFFLINE_FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+)
+
+
+def prepare(home: Home, settings: Mapping[str, Any] | None = None) -> None:
+    home.create()
+    home.settings.write_text(json.dumps({"browser": {"args": OFFLINE_FLAGS}, **(settings or {})}))
+
+
+def runner_process(home: Home) -> psutil.Process | None:
+    with suppress(OSError, ValueError, psutil.Error):
+        process = psutil.Process(int(home.runner_pid.read_text()))
+        if is_running(home) and str(home.path) in process.cmdline():
+            return process
+    return None
+
+
+def shut_down(home: Home) -> None:
+    """Ends the runner and the browser."""
+    with Store(home) as store:
+        give_up = time.monotonic() + 5
+        while "starting" in (store.shared("runner") or {}) and time.monotonic() < give_up:
+            time.sleep(0.02)
+    if runner := runner_process(home):
+        end_family(runner, grace=0)
+    close_own(home)

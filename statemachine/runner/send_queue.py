@@ -1,0 +1,71 @@
+"""One vendor's live sessions, in the order in which they may send."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..core.pacing import Claim, waiting_for
+from ..schema.vendor import Pace
+from ..store import Store
+from .journal import SessionJournal
+
+
+@dataclass(slots=True)
+class _Place:
+    journal: SessionJournal
+    wake: Callable[[], None]
+    has_slot: bool
+
+    @property
+    def claim(self) -> Claim:
+        journal = self.journal
+        return Claim(journal.id, journal.memory.conversation, journal.session.parent, self.has_slot)
+
+
+class SendQueue:
+    """The pace and the cool-down are stored, so that they outlast a runner."""
+
+    def __init__(self, store: Store, vendor: str) -> None:
+        self._store, self._name = store, f"pace:{vendor}"
+        self._places: dict[str, _Place] = {}
+        self._times: dict[str, float] = store.shared(self._name) or {"clicked": 0, "cooled": 0}
+
+    def join(self, journal: SessionJournal, wake: Callable[[], None]) -> None:
+        has_slot = journal.memory.clicked or bool(self._store.tabs(journal.id))
+        self._places[journal.id] = _Place(journal, wake, has_slot)
+
+    def leave(self, session: str) -> None:
+        self._places.pop(session, None)
+        for place in self._places.values():
+            if not place.has_slot:
+                place.wake()
+
+    def __contains__(self, session: str | None) -> bool:
+        return session in self._places
+
+    def has_slot(self, session: str) -> bool:
+        return self._places[session].has_slot
+
+    def admit(self, session: str, pace: Pace, cool_down: float) -> str | None:
+        """Gives the session a slot if it can have one. Returns why it must wait, if it must."""
+        place, now = self._places[session], time.time()
+        live = [each.claim for each in self._places.values()]
+        pauses = {"cooled": cool_down, "clicked": pace.gap if place.has_slot else 0}
+        # A time in the future means that the clock was set back.
+        not_before = max(
+            self._times[name] + pause if self._times[name] <= now else 0 for name, pause in pauses.items()
+        )
+        cause = waiting_for(place.claim, live, pace.cap, not_before, now)
+        place.has_slot = place.has_slot or cause is None
+        return cause
+
+    def clicked(self) -> None:
+        self._mark("clicked")
+
+    def cool_down(self) -> None:
+        self._mark("cooled")
+
+    def _mark(self, name: str) -> None:
+        self._times[name] = time.time()
+        with self._store.transaction(durable=False):
+            self._store.share(self._name, self._times)

@@ -1,0 +1,55 @@
+"""Where a layout puts the answer, and how it draws code, maths and the like."""
+
+from typing import Literal
+
+from .base import Model, Selector, Several
+from .match import Attribute
+
+
+class Answer(Model):
+    block: Selector
+    """The answer's text. The outermost matches in our exchange are joined in order."""
+    after: Selector | None = None
+    """Blocks in or before this element are commentary."""
+    drop: Several[Selector] = ()
+    """Never answer text: reasoning, labels, controls. Buttons, icons and hidden text always go."""
+    images: Selector | None = None
+    """Generated images, saved beside the session."""
+    files: Selector | None = None
+    """Links or buttons that download a generated file."""
+    served: Attribute | None = None
+    """Names the model that really answered."""
+
+
+class Code(Model):
+    block: Selector = "pre"
+    """A code block with its header."""
+    body: Selector = "code"
+    line: Selector | None = None
+    """One line, where the body has no newline characters."""
+    gap: Selector | None = None
+    """Stands in for lines that are not mounted."""
+    copy_button: Selector | None = None
+    unlabelled: Several[str] = ()
+    """Header texts that name no language."""
+
+
+class Markdown(Model):
+    code: Code = Code.model_construct()
+    inline_code: Selector | None = None
+    """Besides `code` elements."""
+    math: Attribute | None = None
+    """An element that holds its TeX in an attribute. KaTeX annotations are always read."""
+    display_math: Selector | None = None
+    citation: Selector | None = None
+    """A link whose text may end in a count, such as "+3"."""
+    image: Selector | None = None
+    """A control that wraps an image of the text."""
+    fold: Selector | None = None
+    """The button, with aria-expanded, of a section of the answer. It is opened before reading."""
+    diagram: Selector = "svg[aria-roledescription], svg.marks"
+    """A drawing in place of a code block; by default, Mermaid's and Vega's. It needs `copy_button`."""
+    copy_button: Selector | None = None
+    """In our exchange: copies the whole answer as Markdown. Only diagrams are taken from that."""
+    tags: dict[Literal["p", "strong", "em", "h2", "h3", "ul", "ol", "li", "blockquote"], Selector] = {}
+    """Elements to read as another tag."""

@@ -1,0 +1,38 @@
+"""Where a layout takes a prompt and its files."""
+
+from typing import Literal
+
+from pydantic import PositiveInt
+
+from .base import Model, Selector, Several
+from .match import Matches
+
+
+class Composer(Model):
+    editor: Selector
+    send: Selector
+    stop: Selector | None = None
+    """Also an in-flight sign."""
+    insert: Several[Literal["paste", "html", "type"]] = ("paste", "html", "type")
+    """Ways to write, tried in order until the prompt reads back exactly: a paste event with plain
+    text, one with HTML too, or text input."""
+    piece_chars: PositiveInt = 4000
+    """The size of each piece, below the length at which the site makes an attachment of it."""
+    window_message: dict[str, str] | None = None
+    """Posted to the page in place of writing and pressing Send, for an app that takes prompts this way
+    and whose editor would alter them. The value `{prompt}` stands for the prompt."""
+    click_first: Matches = ()
+    """Clicked whenever visible before writing, such as a welcome dialog's close button."""
+
+
+class Uploads(Model):
+    open: Matches = ()
+    """Clicked in order to bring the file input into the page."""
+    input: Selector | None = None
+    """The file input. Without one, the last `open` click must open a file chooser."""
+    chip: Selector
+    """One element for each attached file."""
+    busy: Selector | None = None
+    """Shows while any file is still uploading."""
+    remove: Selector | None = None
+    """A chip's remove button."""

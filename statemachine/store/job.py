@@ -1,0 +1,21 @@
+"""What the runner is asked to do for one session. Checked before it is stored; never changed."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from ..home import BrowserChoice
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    url: str  # where to start; a follow-up starts at its parent's address instead
+    timeout: float
+    fingerprint: str  # of all that would be sent, to tell whether a repeated key means the same
+    uploads: list[str] = field(default_factory=list)  # names in the session's `uploads` folder
+    notify: list[str] = field(default_factory=list)
+    directory: str = "."  # where notification commands run
+    browser: BrowserChoice = field(default_factory=BrowserChoice)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(**{**data, "browser": BrowserChoice(**data["browser"])})

@@ -1,0 +1,85 @@
+"""The chaos run: real `lastword ask` commands, a real browser, and seeded faults at random moments.
+
+    make chaos ARGS="[--sessions 200] [--seed N]"
+
+Each session has a practice site of its own, whose record is the truth. docs/reliability.md has the method.
+"""
+
+import argparse
+import shutil
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from chaos.trial import COUNTS, Trial, World
+from helpers import faults
+from helpers.harness import HOSTED, PATIENCE, eventually, scratch_home
+
+from lastword.practice import scratch
+
+# A wall waits for the run's "person", a ten-second stop counts as a sleep, and the runner leaves soon.
+SETTINGS = {
+    "patience": {"sign_in": 120, "challenge_headless": 120, "sleep": 10, "commit": 30},
+    "limits": {"idle": 5},
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--sessions", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--at-once", type=int, default=6, help="sessions in flight")
+    parser.add_argument("--headed", action="store_true", help="show the browser; needs a display")
+    options = parser.parse_args()
+
+    folder, began = Path(tempfile.mkdtemp(prefix="lastword-chaos-")), time.monotonic()
+    with scratch_home(folder / "home", SETTINGS) as home:
+        home.vendors.mkdir()
+        for vendor in HOSTED.values():
+            (home.vendors / f"{vendor}.yaml").write_text("pace: {gap: 0.2}")
+        world = World(home, headed=options.headed)
+        trials = [Trial(world, options.seed, number) for number in range(options.sessions)]
+        counts, endings = Counter(), Counter()
+        with ThreadPoolExecutor(options.at_once) as pool:
+            for trial in pool.map(Trial.run, trials):
+                counts.update(trial.findings)
+                endings[trial.ending] += 1
+                if trial.findings or trial.ending != "complete":
+                    print(trial, file=sys.stderr, flush=True)
+        counts.update(leftovers(home))
+
+    print(f"seed {options.seed}: {options.sessions} sessions in {time.monotonic() - began:.0f} s")
+    landed = [fault for fault in world.log if fault.landed]
+    print(f"{len(landed)} faults: {listed(Counter(fault.kind for fault in landed))}")
+    print(f"injected in: {listed(Counter(fault.state for fault in landed))}")
+    print(f"endings: {listed(endings)}")
+    for name in COUNTS:
+        print(f"{counts[name]:5}  {name}")
+    if counts.total():
+        sys.exit(f"The home is kept: LASTWORD_HOME={home.path} lastword show ID")
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def leftovers(home):
+    """With no work left, the runner must end, and take its browser along, by itself."""
+    with suppress(AssertionError):
+        eventually(lambda: not scratch.runner_process(home) and not faults.processes_of(home), "", PATIENCE)
+    tabs = {}
+    with suppress(faults.Missed), faults.own_browser(home) as browser:
+        tabs = browser.tabs()
+    processes = faults.processes_of(home)
+    for each in (*tabs.values(), *processes):
+        print("left over:", each, file=sys.stderr)
+    return {"leaked tabs": len(tabs), "leaked processes": len(processes)}
+
+
+def listed(counter):
+    return ", ".join(f"{name} {count}" for name, count in counter.most_common())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,261 @@
+"""One session of the chaos run: its seeded plan, its faults, and the verdict from the site's record."""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from helpers import faults
+from helpers.harness import HOSTED, eventually
+
+import lastword
+from lastword.browser import launch
+from lastword.practice import PracticeSite, scratch
+from lastword.store import Store
+
+COUNTS = (
+    "wrong answers",
+    "double sends",
+    "answers lost",
+    "prompts given up",
+    "false reports of sent",
+    "sessions that never end",
+    "leaked tabs",
+    "leaked processes",
+)
+PHASES = ("queued", "sending", "sent", "polling", "streaming", "stable")
+# By weight. The last five hit every session in flight.
+KINDS = {"close": 8, "reload": 8, "crash": 8, "visit": 8, "hang": 5, "freeze": 5, "discard": 5, "wall": 6}
+KINDS |= {"kill waiter": 6, "hung neighbour": 1, "kill browser": 2, "kill runner": 3, "kill driver": 1}
+KINDS |= {"sleep": 1}
+TAKES_THE_PAGE = ("close", "reload", "crash", "visit", "discard", "wall", "kill browser")
+BLINDS = ("kill runner", "kill driver", "hung neighbour", "sleep")
+SHARED = ("kill browser", *BLINDS)
+TIMEOUT = 300
+NOTICE = 1  # Seconds that an address must have shown to count as seen, if lastword did not store it.
+
+
+@dataclass
+class Fault:
+    kind: str
+    trial: "Trial"
+    state: str
+    began: float
+    ended: float = float("inf")
+    landed: bool = True
+
+
+class World:
+    """What the trials share."""
+
+    def __init__(self, home, *, headed):
+        self.home, self.log = home, []
+        self.environment = os.environ | {"LASTWORD_HEADLESS": "0" if headed else "1"}
+        self.one_at_a_time = threading.Lock()
+
+
+class Trial:
+    def __init__(self, world, seed, number):
+        self.world, self.home, self.key = world, world.home, f"chaos-{seed}-{number}"
+        self.dice = dice = random.Random(self.key)
+        self.skin = dice.choice(list(HOSTED))
+        self.prompt = f"What is the answer to question {number}?"
+        self.follows_up = dice.random() < 0.2
+        self.page = {"commit_delay": dice.choice([0, 0.4]), "durable_delay": dice.choice([0, 0.3, 1.5])}
+        self.page |= {"late_mount": dice.choice([0, 0, 1]), "animation_frames": dice.random() < 0.2}
+        self.plan = sorted(
+            (dice.randrange(len(PHASES)), dice.choice([0, dice.random()]), kind)
+            for kind in dice.choices(list(KINDS), list(KINDS.values()), k=dice.randint(1, 3))
+        )
+        self.findings, self.ending, self.session = [], None, None
+
+    def __str__(self):
+        suffered = ", ".join(f"{fault.kind} in {self._state_at(fault.began)}" for fault in self._suffered())
+        name = self.session and self.session.id
+        return f"{self.key} {name} {self.skin}: {self.ending} {self.findings or ''} after {suffered}"
+
+    def run(self):
+        with PracticeSite(self.skin, **self.page) as self.site, Store(self.home) as self.store:
+            self._script()
+            self.began = time.time()
+            self._start_waiter()
+            try:
+                for phase, delay, kind in self.plan:
+                    if self._reach(phase):
+                        time.sleep(delay if PHASES[phase] != "stable" else delay / 4)
+                        self._inject(kind)
+                self._open_gates(len(PHASES))
+                with suppress(subprocess.TimeoutExpired):
+                    self.waiter.wait(self.began + TIMEOUT + 60 - time.time())
+                self._judge()
+            finally:
+                self.waiter.kill()
+                self.waiter.wait()
+                self.output.close()
+        return self
+
+    def _script(self):
+        """Older turns and the other chat hold the very same prompt, so only identity tells them apart."""
+        site, older = self.site, [(self.prompt, "An older answer to the same question.")]
+        self.url = site.seed(older) if self.follows_up else site.url
+        self.other_chat = site.seed(older)
+        site.script(
+            [
+                {"wait": "polling"},
+                {"think": 0.2},
+                {"say": f"This begins the answer of {self.key}. ", "over": 0.3, "rate": 10},
+                {"wait": "streaming"},
+                {"say": "It goes on. ", "repeat": 10, "over": self.dice.uniform(0.2, 1.5), "rate": 10},
+                {"say": "This is the last sentence."},
+            ]
+        )
+
+    def _start_waiter(self):
+        """The same command every time: the key makes a repeat join the session."""
+        command = [sys.executable, "-m", "lastword", "ask", self.prompt, "--key", self.key, "--url", self.url]
+        self.output = tempfile.TemporaryFile()  # noqa: SIM115
+        self.waiter = subprocess.Popen(
+            [*command, "--vendor", HOSTED[self.skin], "--timeout", str(TIMEOUT)],
+            stdin=subprocess.DEVNULL,
+            stdout=self.output,
+            stderr=subprocess.DEVNULL,
+            env=self.world.environment,
+        )
+
+    def _open_gates(self, phase):
+        for gate in PHASES[:phase]:
+            self.site.release(gate)
+
+    def _reach(self, phase):
+        """Waits until the session has a tab and has come as far as `phase`. False if it ends first."""
+        self._open_gates(phase)
+        while self.waiter.poll() is None and time.time() < self.began + TIMEOUT:
+            self.session = session = self.store.by_key(self.key)
+            if session and session.state in PHASES[phase:] and self.store.tabs(session.id):
+                return True
+            time.sleep(0.03)
+        return False
+
+    # Faults
+
+    def _inject(self, kind):
+        fault = Fault(kind, self, self.store.brief(self.session.id).state, time.time())
+        self.world.log.append(fault)
+        try:
+            self._strike(kind)
+        except (faults.Missed, AssertionError):  # Another fault came first. This one may have half landed.
+            fault.landed = False
+        fault.ended = time.time()
+
+    def _strike(self, kind):
+        home, dice = self.home, self.dice
+        if kind == "kill waiter":
+            self.waiter.kill()
+            self.waiter.wait()
+            self.output.close()
+            self._start_waiter()
+        elif kind == "wall":
+            wall = dice.choice(["signed_out", "challenge", "consent"])
+            self.site.configure(**{wall: True})
+            time.sleep(dice.uniform(0.5, 6))
+            self.site.configure(**{wall: False})
+        elif kind in SHARED:
+            with self.world.one_at_a_time:
+                self._strike_all(kind)
+        else:
+            with faults.own_browser(home, patience=15) as browser:
+                tab = faults.tab_of(home, self.session.id)
+                # With no address to reopen, only a thaw can help.
+                endless = self.store.brief(self.session.id).url and dice.random() < 0.5
+                more = {"visit": [self.other_chat], "hang": [1e6 if endless else dice.uniform(1, 12)]}
+                getattr(browser, kind)(tab, *more.get(kind, ()))
+
+    def _strike_all(self, kind):
+        home = self.home
+        if kind == "sleep":
+            with faults.asleep(scratch.runner_process(home), launch.own_process(home)):
+                time.sleep(11)
+        elif kind == "hung neighbour":  # It matters to a new attach, so the runner goes too.
+            with faults.own_browser(home, patience=15) as browser, browser.visiting("data:,hung") as tab:
+                browser.hang(tab)
+                faults.kill_runner(home)
+                time.sleep(5)
+        else:
+            getattr(faults, kind.replace(" ", "_"))(home)
+
+    # The verdict
+
+    def _judge(self):
+        self.ended = time.time()
+        self.session = session = self.store.by_key(self.key)
+        self.events = self.store.events(session.id) if session else []
+        if not (session and session.done) or self.waiter.poll() is None:
+            self.ending = "unfinished"
+            return self.findings.append("sessions that never end")
+        self.output.seek(0)
+        printed, sends = self.output.read().decode().strip(), self.site.sends
+        self.ending = session.reason or session.state
+        whole = sends[0].answer if sends and sends[0].finished_at and not sends[0].stopped else None
+        answered = self.waiter.returncode == 0
+        found = {
+            "wrong answers": printed != (whole if answered else ""),
+            "double sends": len(sends) > 1,
+            "answers lost": sends and not answered and not self._never_had_an_address(sends[0]),
+            "prompts given up": not sends and (session.sent == "no" or not self._hit_while_sending()),
+            "false reports of sent": session.sent == ("no" if sends else "yes"),
+            "leaked tabs": not self._tabs_close(),
+        }
+        self.findings += [name for name, applies in found.items() if applies]
+        return None
+
+    def _suffered(self):
+        """Its own faults and the shared ones, up to its end."""
+        end = (self.session and self.session.ended_at) or self.ended
+        ours = (each for each in list(self.world.log) if each.trial is self or each.kind in SHARED)
+        return [each for each in ours if each.ended >= self.began and each.began <= end]
+
+    def _state_at(self, moment):
+        return next((each.state for each in reversed(self.events) if each.at <= moment), "queued")
+
+    def _hit_while_sending(self):
+        """A fault between the stored intent and the click costs the prompt: there is no second click."""
+        intent = next(index for index, each in enumerate(self.events) if each.state == "sending")
+        before, after = self.events[intent].at, self.events[intent + 1].at
+        return any(each.began <= after and each.ended >= before - NOTICE for each in self._suffered())
+
+    def _never_had_an_address(self, send):
+        """The page was taken before it showed its durable address to a runner."""
+        if self.follows_up or (self.session.url and send.conversation in self.session.url):
+            return False
+        suffered = self._suffered()
+        taken = [each for each in suffered if each.kind in TAKES_THE_PAGE]
+        taken = [each.began for each in taken if each.ended >= send.received_at - NOTICE]
+        if not taken:
+            return False
+        if send.durable_at is None or min(taken) < send.durable_at + NOTICE:
+            return True
+        blinded = [each.began for each in suffered if each.kind in BLINDS]
+        read = any(send.durable_at + NOTICE < each.at < min(taken) for each in self.events)
+        return any(began < send.durable_at + NOTICE for began in blinded) and not read
+
+    def _tabs_close(self):
+        """Checked for each session, since a later kill of the browser would hide a leak."""
+
+        def closed():
+            if self.session.id in self.store.untidy():
+                lastword.sessions(0)  # Any command restarts a runner that was killed after the answer.
+                return False
+            try:
+                with faults.own_browser(self.home, patience=15) as browser:
+                    return not any(url.startswith(f"{self.site.origin}/") for url in browser.tabs().values())
+            except faults.Missed:
+                return launch.own_process(self.home) is None
+
+        with suppress(AssertionError):
+            return eventually(closed)
+        return self.session.state == "timeout-failed"

@@ -1,0 +1,79 @@
+"""Notifications come from the runner, with no waiter, and never touch the session."""
+
+import json
+import os
+import shlex
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from helpers.harness import eventually, reaches
+from helpers.midway import finishes, held, submit, tidy
+
+import lastword
+from lastword.practice import scratch
+
+
+def python(code):
+    return "command:" + shlex.join([sys.executable, "-c", code])
+
+
+@pytest.fixture
+def webhook():
+    """Its `posts` are the JSON bodies it got. Paths that start with /broken fail."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if not (broken := self.path.startswith("/broken")):
+                server.posts.append(body)
+            self.send_response(500 if broken else 204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.posts, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_webhook_from_the_settings_hears_of_the_wall_and_of_the_end(home, practice, webhook):
+    scratch.prepare(home, {"notify": [webhook.url], "patience": {"recheck": 1}})
+    site = practice()
+    name = held(submit(site))
+    site.configure(consent=True)
+    eventually(lambda: webhook.posts)
+    site.configure(consent=False)
+    answer = finishes(site, name).answer
+    tidy(home, name)
+    told = [(post["id"], post["state"], post["reason"], post["answer"]) for post in webhook.posts]
+    assert told == [(name, "blocked", "consent", None), (name, "complete", None, answer)]
+
+
+def test_slow_and_failing_targets_are_logged_and_the_others_still_hear(
+    home, practice, webhook, tmp_path, monkeypatch
+):
+    scratch.prepare(home, {"limits": {"notify": 3}})
+    monkeypatch.chdir(tmp_path)
+    targets = [python("import time; time.sleep(600)"), python("exit(3)"), "command:no-such-program"]
+    targets += [f"{webhook.url}/broken/secret", python("open('event.json', 'w').write(input())")]
+    session = lastword.ask("Hello", url=practice().url, notify=targets)
+    tidy(home, session.id)
+    assert lastword.get(session.id) == session
+    assert json.loads((tmp_path / "event.json").read_text())["answer"] == "You asked: Hello"
+    notes = "\n".join(event.text for event in lastword.events(session.id) if event.kind == "note")
+    assert all(cause in notes for cause in ("no end after 3 s", "exit code 3", "no-such-program", "500"))
+    assert "secret" not in notes
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="stands in for notify-send")
+def test_the_desktop_gets_the_prompt_as_text(own_home, practice, tmp_path, monkeypatch):
+    (program := tmp_path / "notify-send").write_text(f"#!/bin/sh\nprintf '%s\\n' \"$@\" > {tmp_path}/shown\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    name = lastword.submit("<b>$(id)</b>", url=practice().url, notify=["desktop"]).id
+    reaches(name, "complete")
+    tidy(own_home, name)
+    shown = (tmp_path / "shown").read_text().splitlines()
+    assert shown[-2:] == ["lastword: chatgpt complete", f"{name}: &lt;b>$(id)&lt;/b>"]
