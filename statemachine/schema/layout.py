@@ -15,6 +15,7 @@ Trouble = Literal[
     "needs-continue",
     "two-candidates",
     "answer-elsewhere",
+    "wrong-model",
 ]
 
 

@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from typing import Annotated
@@ -27,10 +28,14 @@ def command_in(target: str) -> list[str]:
 def notify_target(text: str) -> str:
     if text == "desktop" or (text.startswith("command:") and command_in(text)):
         return text
-    try:
+    with suppress(ValueError):
         return web_address(text)
-    except ValueError:
-        raise ValueError(f"{text!r} is not desktop, command:PROGRAM or a webhook's address") from None
+    from apprise import Apprise  # Slow to import.
+
+    if "://" in text and not text.startswith("http") and Apprise.instantiate(text):
+        return text
+    shown = text.partition("://")[0] + "://…" if "://" in text else text  # The rest may be a token.
+    raise ValueError(f"{shown!r} is not desktop, command:PROGRAM, a webhook's address or an Apprise URL")
 
 
 class Site(Model):
