@@ -34,13 +34,25 @@ def stop(store: Store, name: str) -> Session:
     return store.get(session.id)
 
 
-def resume(store: Store, name: str, timeout: Duration | None) -> Session:
-    """Without `timeout`, a live session keeps its deadline, and an ended one gets its first span anew."""
+def resume(store: Store, name: str, timeout: Duration | None, url: str | None = None) -> Session:
+    """Without `timeout`, a live session keeps its deadline, and an ended one gets its first span anew.
+
+    `url` is the address of the conversation that holds the prompt, for a session that has lost it.
+    """
     session, span = store.brief(name), None if timeout is None else seconds(timeout)
-    if session.state != "complete" and (session.done or span):
-        if session.done and (session.sent == "no" or session.reason not in RESUMABLE):
-            raise UsageError(f"{session.id} cannot be resumed ({session.reason}); {session.next_step}")
-        _request(store, session.id, "resume", time.time() + (span or store.job(session.id).timeout))
+    if url is not None:
+        url = _conversation_address(store, session, url)
+    if session.state == "complete" or not (session.done or span or url):
+        return store.get(session.id)
+    findable = session.state != "cancelled" if url else session.reason in RESUMABLE
+    if session.done and (session.sent == "no" or not findable):
+        raise UsageError(f"{session.id} cannot be resumed ({session.reason}); {session.next_step}")
+    if session.sent == "no" and url:
+        raise UsageError(f"{session.id} has not sent its prompt yet, so no conversation holds it; drop --url")
+    deadline = session.deadline
+    if span or session.done:
+        deadline = time.time() + (span or store.job(session.id).timeout)
+    _request(store, session.id, "resume", deadline, url)
     return store.get(session.id)
 
 
@@ -62,9 +74,30 @@ def prune(store: Store, older_than: str) -> list[str]:
     return gone
 
 
-def _request(store: Store, session: str, command: str, deadline: float | None = None) -> None:
+def _conversation_address(store: Store, session: Session, url: str) -> str:
+    from ..schema.base import web_address  # Slow to import.
+    from ..schema.catalog import load_vendor
+
+    try:
+        url = web_address(url)
+    except ValueError as error:
+        raise UsageError(str(error)) from error
+    vendor = load_vendor(store.home, session.vendor)
+    if not vendor.accepts(url):
+        raise UsageError(f"{url} is not on {session.vendor}'s site ({', '.join(vendor.hosts)}); check --url")
+    if not vendor.conversation_id(url):
+        raise UsageError(
+            f"{url} is not the lasting address of a conversation on {session.vendor};"
+            " open the chat from the site's list, and copy its address"
+        )
+    return url
+
+
+def _request(
+    store: Store, session: str, command: str, deadline: float | None = None, url: str | None = None
+) -> None:
     with store.transaction():
-        number = store.request(session, command, deadline)
+        number = store.request(session, command, deadline, url)
     runner = RunnerWatch(store)
     while any(request["number"] == number for request in store.requests()):
         runner.check()

@@ -75,7 +75,7 @@ class Supervisor:
         if command == "focus":
             self._spawn(self._focus(name))
         elif command == "resume":
-            (driver or self._start(name, fresh=False)).resume(request["deadline"])
+            (driver or self._start(name, fresh=False)).resume(request["deadline"], request["url"])
         else:
             (driver or self._start(name, fresh=False)).stop()
             self._stopping[request["number"]] = name

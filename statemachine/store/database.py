@@ -64,6 +64,7 @@ MIGRATIONS = (
     CREATE TRIGGER complete_is_final BEFORE UPDATE OF state, fields ON sessions
     WHEN OLD.state = 'complete' BEGIN SELECT RAISE(ABORT, 'a complete session never changes'); END;
     """,
+    "ALTER TABLE requests ADD COLUMN url TEXT",  # where `resume` is to look for the conversation
 )
 
 _BUSY_SECONDS = 30

@@ -158,9 +158,11 @@ class Store(Database):
 
     # Requests from commands to the runner
 
-    def request(self, session: str, command: str, deadline: float | None = None) -> int:
-        sql = "INSERT INTO requests (session, command, deadline) VALUES (?, ?, ?) RETURNING number"
-        return int(self.run(sql, [session, command, deadline])[0][0])
+    def request(
+        self, session: str, command: str, deadline: float | None = None, url: str | None = None
+    ) -> int:
+        sql = "INSERT INTO requests (session, command, deadline, url) VALUES (?, ?, ?, ?) RETURNING number"
+        return int(self.run(sql, [session, command, deadline, url])[0][0])
 
     def requests(self) -> list[sqlite3.Row]:
         return self.run("SELECT * FROM requests ORDER BY number")

@@ -9,7 +9,7 @@ from helpers.harness import PATIENCE, cli, eventually, reaches
 from helpers.midway import WHOLE, command, ends, held, submit, tidy
 
 import lastword
-from lastword.client import runner
+from lastword.client import runner_watch
 from lastword.practice import scratch
 from lastword.store import Store
 
@@ -80,8 +80,8 @@ def test_an_older_runner_steps_aside_and_its_session_goes_on(home, practice, mon
     name = held(submit(site))
     old = scratch.runner_process(home)
     with monkeypatch.context() as newer, Store(home) as store:
-        newer.setattr(runner, "VERSION", "99.0")
-        runner.RunnerWatch(store).start()
+        newer.setattr(runner_watch, "VERSION", "99.0")
+        runner_watch.RunnerWatch(store).start()
     eventually(lambda: scratch.runner_process(home) != old)
     site.release("go")
     assert lastword.wait(name).answer == WHOLE
