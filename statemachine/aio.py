@@ -10,9 +10,7 @@ from typing import Unpack
 from . import api
 from .client import follow
 from .client.options import Duration, Options
-from .home import Home
 from .session import Event, Session
-from .store import Store
 
 __all__ = ["ask", "events", "get", "resume", "send", "sessions", "stop", "submit", "wait"]
 
@@ -22,18 +20,19 @@ async def submit(prompt: str, **options: Unpack[Options]) -> Session:
 
 
 async def send(prompt: str, **options: Unpack[Options]) -> Session:
-    name = (await submit(prompt, **options)).id
-    with Store(Home.locate()) as store:
-        async for _ in _stream(follow.Follower(store, [name], until=follow.is_sent)):
+    with api.following(await submit(prompt, **options), until=follow.is_sent) as follower:
+        async for _ in _stream(follower):
             pass
-        return follow.sent(store.get(name))
+        return follow.sent(follower.store.get(*follower.sessions))
 
 
 async def ask(prompt: str, *, notifier: api.Notifier | None = None, **options: Unpack[Options]) -> Session:
-    return await wait((await submit(prompt, **options)).id, notifier=notifier)
+    return await wait(await submit(prompt, **options), notifier=notifier)
 
 
-async def wait(id: str, *, limit: Duration | None = None, notifier: api.Notifier | None = None) -> Session:
+async def wait(
+    id: Session | str, *, limit: Duration | None = None, notifier: api.Notifier | None = None
+) -> Session:
     pending: asyncio.Queue[Event | None] = asyncio.Queue()
 
     async def deliver() -> None:
@@ -41,8 +40,7 @@ async def wait(id: str, *, limit: Duration | None = None, notifier: api.Notifier
             if notifier:
                 await api.tell(notifier, event)
 
-    with Store(Home.locate()) as store:
-        follower = follow.Follower(store, [id], limit)
+    with api.following(id, limit) as follower:
         courier = asyncio.create_task(deliver())
         try:
             async for event in _stream(follower):
@@ -51,16 +49,16 @@ async def wait(id: str, *, limit: Duration | None = None, notifier: api.Notifier
             await asyncio.wait([courier], timeout=api.NOTIFIER_GRACE)
         finally:
             courier.cancel()
-        return follow.answered(store.get(*follower.sessions))
+        return follow.answered(follower.store.get(*follower.sessions))
 
 
-async def events(id: str, *, limit: Duration | None = None) -> AsyncIterator[Event]:
-    with Store(Home.locate()) as store:
-        async for event in _stream(follow.Follower(store, [id], limit)):
+async def events(id: Session | str, *, limit: Duration | None = None) -> AsyncIterator[Event]:
+    with api.following(id, limit) as follower:
+        async for event in _stream(follower):
             yield event
 
 
-async def get(id: str) -> Session:
+async def get(id: Session | str) -> Session:
     return await asyncio.to_thread(api.get, id)
 
 
@@ -68,12 +66,12 @@ async def sessions(limit: int = 20) -> list[Session]:
     return await asyncio.to_thread(api.sessions, limit)
 
 
-async def stop(id: str) -> Session:
+async def stop(id: Session | str) -> Session:
     return await asyncio.to_thread(api.stop, id)
 
 
-async def resume(id: str, *, timeout: Duration | None = None) -> Session:
-    return await asyncio.to_thread(api.resume, id, timeout=timeout)
+async def resume(id: Session | str, *, timeout: Duration | None = None, url: str | None = None) -> Session:
+    return await asyncio.to_thread(api.resume, id, timeout=timeout, url=url)
 
 
 async def _stream(follower: follow.Follower) -> AsyncIterator[Event]:

@@ -5,14 +5,19 @@ import queue
 import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from typing import Unpack
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Unpack
 
 from .client import commands, follow
 from .client.options import Duration, Options
 from .client.runner_watch import RunnerWatch
+from .errors import way_back
 from .home import Home
-from .session import Event, Session
+from .session import Event, Session, id_of
 from .store import Store
+
+if TYPE_CHECKING:
+    from .client.confinement import Confinement
 
 Notifier = Callable[[Event], Awaitable[object] | object]
 NOTIFIER_GRACE = 15  # Seconds that a slow notifier gets once the wait is over.
@@ -21,37 +26,38 @@ log = logging.getLogger("lastword")
 
 def submit(prompt: str, **options: Unpack[Options]) -> Session:
     """Store a question and return at once. The runner sends it."""
+    return submit_within(None, prompt, options)
+
+
+def submit_within(confinement: "Confinement | None", prompt: str, options: Options) -> Session:
     from .client.plan import make_plans  # Slow to import, and readers do not need it.
 
     home = Home.locate()
-    (plan,) = make_plans(home, prompt, [options])
+    (plan,) = make_plans(home, prompt, [options], confinement=confinement)
     for notice in plan.notices:
         log.warning("%s", notice)
-    with Store(home) as store:
-        return store.get(commands.submit(store, [plan])[0])
+    with Store(home) as store, way_back(ids := commands.submit(store, [plan])):
+        return store.get(ids[0])
 
 
 def send(prompt: str, **options: Unpack[Options]) -> Session:
     """Like `submit`, but return once the site shows the prompt. Raises a SessionError if it never does."""
-    name = submit(prompt, **options).id
-    with Store(Home.locate()) as store:
-        follower = follow.Follower(store, [name], until=follow.is_sent)
+    with following(submit(prompt, **options), until=follow.is_sent) as follower:
         for _ in _stream(follower):
             pass
-        return follow.sent(store.get(name))
+        return follow.sent(follower.store.get(*follower.sessions))
 
 
 def ask(prompt: str, *, notifier: Notifier | None = None, **options: Unpack[Options]) -> Session:
     """Send a prompt and return its complete session. Any other end raises a SessionError."""
-    return wait(submit(prompt, **options).id, notifier=notifier)
+    return wait(submit(prompt, **options), notifier=notifier)
 
 
-def wait(id: str, *, limit: Duration | None = None, notifier: Notifier | None = None) -> Session:
+def wait(id: Session | str, *, limit: Duration | None = None, notifier: Notifier | None = None) -> Session:
     """Return the session once it is complete. `limit` bounds this call, not the session."""
     pending: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
     courier = threading.Thread(target=_deliver, args=(pending, notifier), daemon=True)
-    with Store(Home.locate()) as store:
-        follower = follow.Follower(store, [id], limit)
+    with following(id, limit) as follower:
         courier.start()
         try:
             for event in _stream(follower):
@@ -59,21 +65,22 @@ def wait(id: str, *, limit: Duration | None = None, notifier: Notifier | None = 
         finally:
             pending.put(None)
         courier.join(NOTIFIER_GRACE)
-        return follow.answered(store.get(*follower.sessions))
+        return follow.answered(follower.store.get(*follower.sessions))
 
 
-def events(id: str, *, limit: Duration | None = None) -> Iterator[Event]:
+def events(id: Session | str, *, limit: Duration | None = None) -> Iterator[Event]:
     """The session's log from its start, and then live, until the session ends or `limit` passes."""
-    with Store(Home.locate()) as store:
-        yield from _stream(follow.Follower(store, [id], limit))
+    with following(id, limit) as follower:
+        yield from _stream(follower)
 
 
-def get(id: str) -> Session:
+def get(id: Session | str) -> Session:
     """The session as it is now. `id` may be a unique prefix, or "last"."""
-    with Store(Home.locate()) as store:
-        session = store.get(id)
+    with follow.store_of([id_of(id)]) as store:
+        session = store.get(id_of(id))
         if not session.done:
-            RunnerWatch(store).check()
+            with way_back([session.id]):
+                RunnerWatch(store).check()
         return session
 
 
@@ -84,16 +91,32 @@ def sessions(limit: int = 20) -> list[Session]:
         return store.recent(limit, whole=True)
 
 
-def stop(id: str) -> Session:
-    """Press the site's Stop and cancel. A session that has ended is returned as it is."""
-    with Store(Home.locate()) as store:
-        return commands.stop(store, id)
+def stop(id: Session | str) -> Session:
+    """Press the site's Stop and cancel. A session that has ended is returned as it is.
+
+    If Stop could not be pressed, the session has the warning `stop-unconfirmed`, and the site may go on.
+    """
+    with follow.store_of([id_of(id)]) as store:
+        return commands.stop(store, id_of(id))
 
 
-def resume(id: str, *, timeout: Duration | None = None) -> Session:
-    """Reattach with a new deadline, and return at once. Nothing is sent again."""
-    with Store(Home.locate()) as store:
-        return commands.resume(store, id, timeout)
+def resume(id: Session | str, *, timeout: Duration | None = None, url: str | None = None) -> Session:
+    """Reattach with a new deadline, and return at once. Nothing is sent again.
+
+    `url` is the address of the conversation that holds the prompt, for a session that has lost it.
+    """
+    with follow.store_of([id_of(id)]) as store:
+        return commands.resume(store, id_of(id), timeout, url)
+
+
+@contextmanager
+def following(
+    id: Session | str, limit: Duration | None = None, until: Callable[[Session], bool] = follow.is_done
+) -> Iterator[follow.Follower]:
+    with follow.store_of([id_of(id)]) as store:
+        follower = follow.Follower(store, [id_of(id)], limit, until)
+        with way_back(follower.sessions):
+            yield follower
 
 
 def _stream(follower: follow.Follower) -> Iterator[Event]:

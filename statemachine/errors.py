@@ -1,5 +1,8 @@
 """Every error that lastword raises on purpose. Each carries the command line's exit code."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 from .core.reasons import REASONS
 from .session import Session
 
@@ -8,6 +11,16 @@ class LastwordError(Exception):
     """The set-up is at fault (browser, home folder, store), or lastword is."""
 
     exit_code = 1
+    session_ids: tuple[str, ...] = ()
+    """The stored sessions that the error is about. Their prompts may have been sent."""
+
+    def __str__(self) -> str:
+        cause = super().__str__()
+        return f"{cause.rstrip('.')}. {_return_to(self.session_ids)}" if self.session_ids else cause
+
+
+class Unanswered(LastwordError):
+    """No runner has done what was asked in time. The request stays stored."""
 
 
 class UsageError(LastwordError):
@@ -22,6 +35,7 @@ class SessionError(LastwordError):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
+        self.session_ids = (session.id,)
 
     def __str__(self) -> str:
         session = self.session
@@ -66,3 +80,27 @@ class StillRunning(SessionError):
 def error_for(session: Session) -> SessionError:
     kinds = {kind.exit_code: kind for kind in (Failed, TimedOut, NeedsPerson, NotSent, StillRunning)}
     return kinds.get(session.exit_code, SessionError)(session)
+
+
+@contextmanager
+def way_back(ids: Iterable[str]) -> Iterator[None]:
+    """Whatever goes wrong inside names the sessions, so that nobody sends their prompt again."""
+    try:
+        yield
+    except SessionError:
+        raise
+    except (UsageError, OSError) as cause:  # A usage error would promise that nothing was sent.
+        error = LastwordError(str(cause))
+        error.session_ids = tuple(ids)
+        raise error from cause
+    except LastwordError as error:
+        error.session_ids = tuple(ids)
+        raise
+    except BaseException as error:
+        if (note := _return_to(ids)) not in getattr(error, "__notes__", ()):
+            error.add_note(note)
+        raise
+
+
+def _return_to(ids: Iterable[str]) -> str:
+    return f"The prompt may have been sent, so do not send it again: run `lastword watch {' '.join(ids)}`"

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from .core.reasons import NEEDS_PERSON, OUR_FAULT, REASONS
+from .core.reasons import NEEDS_PERSON, OUR_FAULT, REASONS, RESUMABLE
 
 FINAL_STATES = ("complete", "timeout-failed", "failed", "cancelled")
 
@@ -63,13 +63,26 @@ class Session:
         if self.state == "complete":
             return None
         step = REASONS[self.reason][1] if self.reason in REASONS else "run `lastword watch {id}`"
-        mended = self.reason == "bad-vendor-file" and self.sent != "no"
-        if mended or (self.state == "timeout-failed" and self.reason in NEEDS_PERSON):
+        if self.done and self.reason in RESUMABLE and self.sent != "no" and "lastword resume" not in step:
             step += ", then `lastword resume {id}`"
         return step.format(id=self.id, vendor=self.vendor)
 
     def to_json(self) -> dict[str, Any]:
         return {**asdict(self), "next_step": self.next_step, "exit_code": self.exit_code}
+
+
+def id_of(session: Session | str) -> str:
+    return session.id if isinstance(session, Session) else session
+
+
+def stop_outcome(session: Session) -> str:
+    """What `stop` achieved, in words."""
+    if session.state != "cancelled":
+        return f"had already ended as {session.state}"
+    if "stop-unconfirmed" not in session.warnings:
+        return "cancelled"
+    where = session.url or "the site's chat list"
+    return f"cancelled here, but the site's Stop could not be pressed, so the site may go on; see {where}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

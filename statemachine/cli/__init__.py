@@ -1,7 +1,6 @@
 """The command line. Each command imports what only it needs, so that the readers start fast."""
 
 import gc
-import io
 import os
 import signal
 import sys
@@ -12,8 +11,9 @@ import typer
 
 from ..errors import LastwordError
 from ..version import VERSION
-from . import asking, learn, models, records, setup, tools, vendor_tools, waiting
+from . import asking, learn, models, records, setup, streams, tools, vendor_tools, waiting
 from .output import say
+from .prompt import PromptCommand
 
 _EXITS = """\b
 Exit codes:
@@ -36,7 +36,7 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
     *tools.COMMANDS,
 )
 for command in _COMMANDS:
-    app.command()(command)
+    app.command(cls=PromptCommand if command in asking.COMMANDS else None)(command)
 app.add_typer(vendor_tools.app, name="vendors")
 
 
@@ -59,18 +59,17 @@ def _root(
 def main() -> None:
     gc.set_threshold(100_000)  # A command is mostly imports, which make no garbage.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # Finding them reads every package.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    streams.prepare()
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         code = _run()
-        sys.stdout.flush()
+        if not code:
+            sys.stdout.flush()
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             say(f"lastword: {error}")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Else the exit flushes again.
         code = 1
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Else the exit would try a failed write again.
     gc.freeze()  # Spares the exit a last collection.
     sys.exit(code)
 

@@ -1,7 +1,6 @@
 """The commands that send: ask and send."""
 
-import sys
-import threading
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -15,9 +14,11 @@ from ..errors import UsageError, error_for
 from ..home import Home
 from ..session import Session
 from ..store import Store
-from .output import check_writable, emit, exit_code, print_json, report, say
+from .destination import check_writable
+from .output import emit, exit_code, print_json, report, say
 from .parameters import Json, Output, Timeout, Url, session_ids, vendor_names
-from .progress import follow, way_back
+from .progress import attending, follow
+from .prompt import read_prompt
 
 if TYPE_CHECKING:
     from ..client.plan import Plan
@@ -51,6 +52,7 @@ Notify = Annotated[
     Option("--notify", metavar="TARGET", help="desktop, 'command:PROGRAM ARGS' or a webhook. Repeats."),
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Print what would be sent, and send nothing.")]
+NoWait = Annotated[bool, Option("--no-wait", help="Print the id at once; the runner sends in its turn.")]
 
 
 def _command(name: str, until: Callable[[Session], bool], text: str) -> Callable[..., int]:
@@ -66,35 +68,35 @@ def _command(name: str, until: Callable[[Session], bool], text: str) -> Callable
         key: Key = None,
         notify: Notify = None,
         dry_run: DryRun = False,
+        no_wait: NoWait = False,
         output: Output = None,
         json: Json = False,
     ) -> int:
         from ..client.plan import make_plans
 
-        check_writable(output)
+        check_writable(output, json)
         shared = Options(url=url, model=model, effort=effort, follow_up=follow_up, timeout=timeout, key=key)
         shared |= {"files": files or (), "notify": notify or ()}
         home, questions = Home.locate(), _for_each(vendors or [], shared)
-        plans = make_plans(home, _with_stdin(prompt, home), questions)
+        message, notices = read_prompt(home, prompt, with_files=bool(files))
+        plans = make_plans(home, message, questions, notices)
         for notice in plans[0].notices:
             say(notice)
         if dry_run:
             return _preview(plans, output, json)
-        with Store(home) as store, way_back(ids := commands.submit(store, plans)):
-            follow(follower := Follower(store, ids, until=until))
+        with Store(home) as store, attending(ids := commands.submit(store, plans)):
+            follow(follower := Follower(store, ids, until=(lambda _: True) if no_wait else until))
             sessions = follower.results()
-        if json:
-            print_json(_one_or_list([session.to_json() for session in sessions]))
-        if until is is_done:
-            return report(sessions, output, quiet=json)
-        unsent = [session for session in sessions if session.sent != "yes"]
-        for session in unsent:
-            say(f"lastword: {error_for(session)}")
-        if len(unsent) < len(sessions) and (output or not json):
-            emit("\n".join(session.id for session in sessions if session.sent == "yes"), output)
-        code = exit_code(unsent) if unsent else 0
-        return 3 if code == 6 and len(unsent) < len(sessions) else code
+            if json:
+                print_json(_one_or_list([session.to_json() for session in sessions]))
+            if until is is_done:
+                return report(sessions, output, quiet=json)
+            return _report_sent(sessions, output, json)
 
+    if until is is_done:
+        signature = inspect.signature(command)
+        kept = [each for each in signature.parameters.values() if each.name != "no_wait"]
+        command.__signature__ = signature.replace(parameters=kept)  # type: ignore[attr-defined]
     command.__name__, command.__doc__ = name, text
     return command
 
@@ -139,19 +141,15 @@ def _for_each(vendors: list[str], shared: Options) -> list[Options]:
     return questions
 
 
-def _with_stdin(prompt: str | None, home: Home) -> str:
-    from ..schema.settings import load_settings
-
-    if sys.stdin is None or (sys.stdin.isatty() and prompt != "-"):
-        return prompt or ""
-    hint = threading.Timer(3, say, ["waiting for stdin to end; add </dev/null if nothing is piped in"])
-    hint.daemon = True
-    if not sys.stdin.isatty():
-        hint.start()
-    piped = sys.stdin.buffer.read(4 * load_settings(home).limits.prompt_chars + 8)
-    hint.cancel()
-    parts = (None if prompt == "-" else prompt, piped.decode("utf-8-sig", "surrogateescape"))
-    return "\n\n".join(part for part in parts if part)
+def _report_sent(sessions: list[Session], output: Path | None, json: bool) -> int:
+    unsent = [session for session in sessions if session.done and session.sent != "yes"]
+    for session in unsent:
+        say(f"lastword: {error_for(session)}")
+    ids = [session.id for session in sessions if session not in unsent]
+    if ids and (output or not json):
+        emit("\n".join(ids), output)
+    code = exit_code(unsent) if unsent else 0
+    return 3 if code == 6 and ids else code
 
 
 def _preview(plans: list["Plan"], output: Path | None, json: bool) -> int:

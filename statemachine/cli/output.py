@@ -1,43 +1,29 @@
 """Results go to stdout or the --output file. Everything else goes to stderr."""
 
 import json
-import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from ..errors import UsageError, error_for
+from ..errors import error_for
 from ..session import Session
 from ..text import one_line, printable
+from .destination import is_stdout, write_whole
 
 
 def say(line: str) -> None:
-    with suppress(OSError):  # Nobody listening is no reason to stop waiting.
-        print(one_line(line), file=sys.stderr, flush=True)
+    print(one_line(line), file=sys.stderr, flush=True)
 
 
 def print_json(value: object, *, indent: int | None = 2) -> None:
     print(json.dumps(value, indent=indent), flush=True)
 
 
-def check_writable(path: Path | None) -> None:
-    """Before anything is sent, and without touching the file."""
-    if path is None:
-        return
-    if path.is_dir():
-        raise UsageError(f"--output {path} is a folder; name a file")
-    if not path.parent.is_dir():
-        raise UsageError(f"--output {path} is in a folder that does not exist; create it first")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise UsageError(f"--output {path} is not writable; choose another file")
-
-
 def emit(text: str, path: Path | None = None) -> None:
     """Exact, except that a terminal is shown control characters and does not run them."""
     text = text if text.endswith("\n") else f"{text}\n"
-    if path:
-        path.write_text(text, "utf-8", "backslashreplace", newline="")
+    if path and not is_stdout(path):
+        write_whole(path, text.encode("utf-8", "backslashreplace"))
     else:
         print(printable(text) if sys.stdout.isatty() else text, end="", flush=True)
 
@@ -57,11 +43,7 @@ def report(sessions: Sequence[Session], path: Path | None, *, quiet: bool = Fals
         for file in session.files:
             say(f"{session.id} saved {file}")
     if answers and (path or not quiet):
-        try:
-            emit("\n\n".join(answers), path)
-        except OSError:
-            say(f"the answer is stored; print it with `lastword watch {' '.join(s.id for s in sessions)}`")
-            raise
+        emit("\n\n".join(answers), path)
     return exit_code(sessions)
 
 

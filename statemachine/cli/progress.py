@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from ..client.follow import TICK, Follower
 from ..durations import format_duration
+from ..errors import way_back
 from ..session import Event
 from .output import say
 
@@ -29,9 +30,11 @@ def follow(
 
 
 @contextmanager
-def way_back(ids: Iterable[str]) -> Iterator[None]:
+def attending(ids: Iterable[str]) -> Iterator[None]:
+    """Around all that a command does once its sessions exist: any early end says how to return to them."""
     try:
-        yield
+        with way_back(ids):
+            yield
     except (KeyboardInterrupt, SystemExit):
         say(f"lastword: interrupted; the session goes on. Return to it with `lastword watch {' '.join(ids)}`")
         raise

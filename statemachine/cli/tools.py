@@ -7,7 +7,8 @@ from typer import Option
 from ..errors import UsageError
 from ..home import Home
 from ..store import Store
-from .output import check_writable, emit
+from .destination import check_writable
+from .output import emit
 from .parameters import Output, session_ids
 
 Format = Literal["mermaid", "dot", "svg"]

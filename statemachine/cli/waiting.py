@@ -2,16 +2,20 @@
 
 import time
 from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 from .. import api
-from ..client.follow import Follower
+from ..client import commands
+from ..client.follow import Follower, store_of
 from ..client.options import seconds
-from ..home import Home
-from ..session import FINAL_STATES, Event
-from ..store import Store
-from .output import check_writable, print_json, report, say
+from ..session import FINAL_STATES, Event, Session, stop_outcome
+from .destination import check_writable
+from .output import print_json, report, say
 from .parameters import Id, Ids, Json, Output, Timeout, Wait
-from .progress import follow, way_back
+from .progress import attending, follow
 
 
 def watch(ids: Ids, wait: Wait = None, output: Output = None, json: Json = False) -> int:
@@ -23,12 +27,10 @@ def watch(ids: Ids, wait: Wait = None, output: Output = None, json: Json = False
     Example:
       lastword watch last --wait 5m
     """
-    check_writable(output)
-    with Store(Home.locate()) as store:
-        follower = Follower(store, ids, wait)
+    check_writable(output, json)
+    with store_of(ids) as store, attending((follower := Follower(store, ids, wait)).sessions):
         stream = _EventStream(follower)
-        with way_back(follower.sessions):
-            follow(follower, stream.write if json else lambda _: None, live=not json)
+        follow(follower, stream.write if json else lambda _: None, live=not json)
         results = follower.results()
         for session in (each for each in results if json and not each.done):
             last = stream.last.get(session.id) or Event(
@@ -36,7 +38,7 @@ def watch(ids: Ids, wait: Wait = None, output: Output = None, json: Json = False
             )
             note = replace(last, at=time.time(), kind="note", state=session.state, source=None, guards="")
             print_json(replace(note, text="the wait ran out").to_json(session), indent=None)
-    return report(results, output, quiet=json)
+        return report(results, output, quiet=json)
 
 
 def poll(id: Id, output: Output = None, json: Json = False) -> int:
@@ -46,31 +48,36 @@ def poll(id: Id, output: Output = None, json: Json = False) -> int:
     Example:
       lastword poll last || echo "not yet: exit $?"
     """
-    check_writable(output)
+    check_writable(output, json)
     session = api.get(id)
-    if json:
-        print_json(session.to_json())
-    return report([session], output, quiet=json)
+    with attending([session.id]):
+        return _report_one(session, output, json)
 
 
 def resume(
-    id: Id, timeout: Timeout = None, wait: Wait = None, output: Output = None, json: Json = False
+    id: Id,
+    url: Annotated[
+        str | None, Option("--url", metavar="ADDRESS", help="The chat that holds the prompt, if it was lost.")
+    ] = None,
+    timeout: Timeout = None,
+    wait: Wait = None,
+    output: Output = None,
+    json: Json = False,
 ) -> int:
     """Reattach with a new deadline, and print the answer. Nothing is sent again.
 
     \b
-    Example:
+    Examples:
       lastword resume last --timeout 30m
+      lastword resume last --url https://chat.example/c/123
     """
-    check_writable(output)
+    check_writable(output, json)
     limit = None if wait is None else seconds(wait, allow_zero=True)
-    name = api.resume(id, timeout=timeout).id
-    with Store(Home.locate()) as store, way_back([name]):
-        follow(follower := Follower(store, [name], limit))
-        (session,) = follower.results()
-    if json:
-        print_json(session.to_json())
-    return report([session], output, quiet=json)
+    with store_of([id]) as store:
+        name = commands.resume(store, id, timeout, url).id
+        with attending([name]):
+            follow(follower := Follower(store, [name], limit))
+            return _report_one(follower.results()[0], output, json)
 
 
 def stop(id: Id, json: Json = False) -> None:
@@ -83,8 +90,13 @@ def stop(id: Id, json: Json = False) -> None:
     session = api.stop(id)
     if json:
         print_json(session.to_json())
-    ending = "cancelled" if session.state == "cancelled" else f"had already ended as {session.state}"
-    say(f"{session.id} {ending}; sent: {session.sent}")
+    say(f"{session.id} {stop_outcome(session)}; sent: {session.sent}")
+
+
+def _report_one(session: Session, output: Path | None, json: bool) -> int:
+    if json:
+        print_json(session.to_json())
+    return report([session], output, quiet=json)
 
 
 class _EventStream:

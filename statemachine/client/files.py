@@ -3,6 +3,8 @@
 import glob
 import os
 import re
+import shutil
+import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,17 +14,9 @@ from pathspec import GitIgnoreSpec
 
 from ..errors import UsageError
 from ..schema.settings import Limits
+from .confinement import Confinement
+from .sensitive import holds_private_key, named_as_secret
 
-_SECRET_NAMES = GitIgnoreSpec.from_lines(
-    """
-    .env .env[!a-z]* *.env .envrc !*.example !*.sample !*.template *.pem *.key *.p12 *.pfx *.ppk *.jks
-    *.kdbx id_rsa* id_dsa* id_ecdsa* id_ed25519* !*.pub .netrc _netrc .npmrc .pypirc .pgpass .htpasswd
-    .git-credentials credentials credentials.json secrets.json secrets.yaml secrets.yml secrets.toml *.tfstate
-    *.tfvars *.keystore
-    """.split()  # noqa: SIM905
-)
-_SECRET_PLACES = {(".kube", "config"), (".docker", "config.json")}
-_PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\s|\\n)+[A-Za-z0-9+/:,-]{8}")
 _NEVER = {".git", ".hg", ".svn"}
 
 
@@ -32,47 +26,61 @@ class Gathered:
     notices: list[str] = field(default_factory=list)
 
 
-def gather(patterns: Sequence[str], limits: Limits) -> Gathered:
+def gather(patterns: Sequence[str], limits: Limits, confinement: Confinement | None = None) -> Gathered:
     try:
-        chosen, idle = _choose(patterns, limits.files)
+        chosen, notices = _choose(patterns, limits.files, confinement)
         gathered = _read(chosen, limits)
-        gathered.notices += [
-            f"{each!r} excludes nothing; a path starts at the current folder" for each in idle
-        ]
+        gathered.notices += notices
         return gathered
     except OSError as error:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}") from error
-    except ValueError as error:
+    except (ValueError, RuntimeError) as error:  # The second is a loop of links.
         raise UsageError(f"bad --file pattern: {error}") from error
     finally:
         _rules_in.cache_clear()
 
 
-def _choose(patterns: Sequence[str], most: int) -> tuple[dict[Path, bool], list[str]]:
-    """Each file with whether it was named exactly, and the excluded paths that none of them is under."""
+def _choose(
+    patterns: Sequence[str], most: int, confinement: Confinement | None
+) -> tuple[dict[Path, bool], list[str]]:
+    """Each file with whether it was named exactly, and notices."""
     exclusions = [each for each in patterns if each.startswith("!") and not os.path.lexists(each)]
     excluded = GitIgnoreSpec.from_lines(_exclusion(each[1:]) for each in exclusions)
     chosen: dict[Path, bool] = {}
-    dropped = []
+    dropped, strays = [], []
     for pattern in (os.path.expanduser(each) for each in patterns if each not in exclusions):
         exact, matched = os.path.exists(pattern) and not os.path.isdir(pattern), False
-        for path in [Path(os.path.abspath(pattern))] if exact else _expand(pattern):
+        base, rest = _split(pattern)
+        if confinement:
+            confinement.check_path(base)
+        real = base.resolve()
+        for path in [base] if exact else _expand(base, rest) if pattern else ():
             matched = True
-            if excluded.match_file(shown := _shown(path)):
+            if excluded.match_file((shown := _shown(path)) + "/" * path.is_dir()):
                 dropped.append(shown)
-            else:
+            elif not path.resolve().is_relative_to(real):
+                strays.append(path)
+            elif not path.is_dir():
+                if confinement:
+                    confinement.check_path(path)
                 chosen[path] = exact or chosen.get(path, False)
             if len(chosen) > most:
                 raise UsageError(f"more than {most} files; narrow {pattern!r}, or raise limits.files")
         if not matched:
             found = "holds no files that git would keep" if os.path.isdir(pattern) else "matches no file"
             raise UsageError(f"--file {pattern!r} {found}; check the path and the current folder")
+    notices = [
+        f"left out {_shown(path)}: it leads out of the folder; name it exactly to send it"
+        for path in dict.fromkeys(strays)
+        if not any(each.is_relative_to(path) for each in chosen)
+    ]
     if patterns and not chosen:
-        raise UsageError("the exclusions leave no file; add a --file that names some")
-    paths = {
-        each: GitIgnoreSpec.from_lines([_exclusion(each[1:])]) for each in exclusions if "/" in each[:-1]
-    }
-    return chosen, [each for each, rule in paths.items() if not any(map(rule.match_file, dropped))]
+        cause = notices[0] if notices else "add a --file that names some"
+        raise UsageError(f"the patterns leave no file; {cause}")
+    for each in (each for each in exclusions if "/" in each[:-1]):
+        if not any(map(GitIgnoreSpec.from_lines([_exclusion(each[1:])]).match_file, dropped)):
+            notices.append(f"{each!r} excludes nothing; a path starts at the current folder")
+    return chosen, notices
 
 
 def _exclusion(pattern: str) -> str:
@@ -82,23 +90,27 @@ def _exclusion(pattern: str) -> str:
     return pattern.replace(os.sep, "/")
 
 
-def _expand(pattern: str) -> Iterator[Path]:
+def _split(pattern: str) -> tuple[Path, tuple[str, ...]]:
+    """The path before the first wildcard, and the parts from there on."""
     parts = Path(pattern).parts
-    literal = (
-        len(parts)
-        if os.path.isdir(pattern)
-        else next((n for n, part in enumerate(parts) if re.search(r"[*?[]", part)), None)
-    )
-    if not pattern or literal is None:
-        return
-    base, rest = Path(os.path.abspath(Path(*parts[:literal]))), parts[literal:]
+    wild = (n for n, part in enumerate(parts) if re.search(r"[*?[]", part))
+    literal = len(parts) if os.path.exists(pattern) else next(wild, len(parts))
+    return Path(os.path.abspath(Path(*parts[:literal]))), parts[literal:]
+
+
+def _expand(base: Path, rest: tuple[str, ...]) -> Iterator[Path]:
+    """Files, and the links to folders that were not followed."""
     deep = next((n for n, part in enumerate(rest) if "**" in part), len(rest))
     tail = GitIgnoreSpec.from_lines(["/" + "/".join(rest[deep:])]) if rest[deep:] else None
     scopes = _scopes(base)
     found = glob.glob(os.path.join(*rest[:deep]), root_dir=base) if deep else [""]
     for root in (base / each for each in sorted(found)):
         above = [*scopes, *(folder for folder in reversed(root.parents) if folder.is_relative_to(base))]
-        if root == base or not _ignored(root, above):
+        if root != base and _ignored(root, above):
+            continue
+        if root.is_dir() and not root.resolve().is_relative_to(base.resolve()):
+            yield root
+        else:
             for path in _walk(root, above):
                 if tail is None or tail.match_file(path.relative_to(root)):
                     yield path
@@ -118,8 +130,8 @@ def _walk(path: Path, scopes: list[Path]) -> Iterator[Path]:
     elif path.is_dir():
         inner = [*scopes, path]
         for child in sorted(path.iterdir()):
-            if not _ignored(child, inner) and not (child.is_symlink() and child.is_dir()):
-                yield from _walk(child, inner)
+            if not _ignored(child, inner):
+                yield from [child] if child.is_symlink() and child.is_dir() else _walk(child, inner)
 
 
 def _ignored(path: Path, scopes: Sequence[Path]) -> bool:
@@ -134,9 +146,21 @@ def _ignored(path: Path, scopes: Sequence[Path]) -> bool:
 
 @cache
 def _rules_in(folder: Path) -> GitIgnoreSpec:
-    sources = (folder / ".git" / "info" / "exclude", folder / ".gitignore")
+    sources = [folder / ".git" / "info" / "exclude", folder / ".gitignore"]
+    if (folder / ".git").exists():
+        sources.insert(0, _global_rules(folder))
     texts = [file.read_text("utf-8-sig", "replace") for file in sources if file.is_file()]
     return GitIgnoreSpec.from_lines(filter(_is_rule, "\n".join(texts).splitlines()))
+
+
+def _global_rules(repository: Path) -> Path:
+    """Git's core.excludesFile, or its default."""
+    default = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git", "ignore")
+    if not (git := shutil.which("git")):
+        return default
+    command = [git, "config", "--null", "--path", "--get", "core.excludesFile"]
+    told = subprocess.run(command, cwd=repository, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    return default if told.returncode else repository / os.fsdecode(told.stdout.rstrip(b"\0"))
 
 
 def _is_rule(line: str) -> bool:
@@ -151,10 +175,10 @@ def _is_rule(line: str) -> bool:
 def _read(chosen: dict[Path, bool], limits: Limits) -> Gathered:
     gathered, total = Gathered(), 0
     for path, exact in chosen.items():
-        shown, secret = _shown(path), any(map(_named_as_secret, (path, path.resolve())))
+        shown, secret = _shown(path), any(map(named_as_secret, (path, path.resolve())))
         if exact or not secret:
             content = _content(path, limits.file_bytes)
-            secret = bool(_PRIVATE_KEY.search(content))
+            secret = holds_private_key(content)
         if secret and not exact:
             gathered.notices.append(f"left out {shown}: it looks like a secret; name it exactly to send it")
             continue
@@ -166,10 +190,6 @@ def _read(chosen: dict[Path, bool], limits: Limits) -> Gathered:
     if chosen and not gathered.contents:
         raise UsageError(f"no file is left to send: {gathered.notices[0]}")
     return gathered
-
-
-def _named_as_secret(path: Path) -> bool:
-    return _SECRET_NAMES.match_file(path.name.lower()) or path.parts[-2:] in _SECRET_PLACES
 
 
 def _content(path: Path, most: int) -> bytes:

@@ -1,15 +1,18 @@
 """Following sessions in the store. A follower decides nothing, so any number can come and go."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
-from ..errors import error_for
+from ..errors import LastwordError, Unanswered, UsageError, error_for
+from ..home import Home
 from ..session import Event, Session
 from ..store import Store
 from .options import Duration, seconds
 from .runner_watch import RunnerWatch
 
 TICK = 0.01
+OVERDUE_SECONDS = 45  # For a runner to be replaced, start its browser, and end a session that is past due.
 
 
 def is_done(session: Session) -> bool:
@@ -18,6 +21,19 @@ def is_done(session: Session) -> bool:
 
 def is_sent(session: Session) -> bool:
     return session.done or session.sent == "yes"
+
+
+@contextmanager
+def store_of(names: Sequence[str]) -> Iterator[Store]:
+    """The store, for work on sessions that exist. If the set-up fails, the error names them."""
+    try:
+        with Store(Home.locate()) as store:
+            yield store
+    except UsageError:
+        raise
+    except LastwordError as error:
+        error.session_ids = error.session_ids or tuple(names)
+        raise
 
 
 class Follower:
@@ -35,6 +51,8 @@ class Follower:
         self._cursors = dict.fromkeys(self.sessions, 0)
         self._revision: int | None = None
         self._runner = RunnerWatch(store)
+        self._overdue_since: dict[str, float] = {}
+        self._last_look: float | None = None
 
     def poll(self) -> list[Event]:
         """The events since the last call. Never blocks."""
@@ -45,10 +63,12 @@ class Follower:
                 with store.snapshot():
                     if news := store.events(name, cursor):
                         self.sessions[name], self._cursors[name] = store.brief(name), news[-1].seq
+                        self._overdue_since.pop(name, None)
                 events += news
         self.over = all(map(self._until, self.sessions.values()))
         if not self.over:
             self._runner.check()
+            self._check_deadlines()
             self.over = self._give_up is not None and time.monotonic() >= self._give_up
         return sorted(events, key=lambda event: event.seq)
 
@@ -56,6 +76,22 @@ class Follower:
         """Whole, and no newer than the last events, so that the two agree."""
         whole = (self.store.get(name) for name in self.sessions)
         return [new if new.state == self.sessions[new.id].state else self.sessions[new.id] for new in whole]
+
+    def _check_deadlines(self) -> None:
+        """Only a runner ends a session. This ends the wait if none does."""
+        for name, session in self.sessions.items():
+            if self._until(session) or time.time() < session.deadline:
+                continue
+            silence = time.monotonic() - self._overdue_since.setdefault(name, time.monotonic())
+            if silence > OVERDUE_SECONDS and silence > OVERDUE_SECONDS + self._last_look_seconds():
+                raise Unanswered(f"{name} is past its deadline, and no runner answers; run `lastword doctor`")
+
+    def _last_look_seconds(self) -> float:
+        from ..schema.settings import load_settings  # Slow to import.
+
+        if self._last_look is None:
+            self._last_look = load_settings(self.store.home).patience.last_look
+        return self._last_look
 
 
 def answered(session: Session) -> Session:

@@ -6,6 +6,7 @@ from typing import TypedDict
 
 from ..durations import parse_duration
 from ..errors import UsageError
+from ..session import Session
 
 Duration = str | float
 
@@ -21,8 +22,8 @@ class Options(TypedDict, total=False):
     """Files, folders, globs and `!` exclusions."""
     timeout: Duration | None
     """The session's deadline, in seconds or as "20m"."""
-    follow_up: str | None
-    """The id of the session in whose conversation to ask."""
+    follow_up: Session | str | None
+    """The session, or its id, in whose conversation to ask."""
     key: str | None
     """A repeated question with this key joins the first one's session."""
     notify: Sequence[str]

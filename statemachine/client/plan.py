@@ -5,8 +5,9 @@ import json
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import urlsplit
 
 from ..core.identity import host_of
 from ..errors import UsageError
@@ -15,11 +16,13 @@ from ..schema.base import suggestion, web_address
 from ..schema.catalog import load_vendor, vendor_files, vendor_for
 from ..schema.settings import Settings, load_settings, notify_target
 from ..schema.vendor import Vendor
-from ..session import Session
+from ..session import Session, id_of
 from ..store import Store
 from ..store.job import Job
+from .confinement import Confinement
 from .message import Message, compose
 from .options import Options, seconds
+from .sensitive import holds_private_key, secrets_in_diff
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,7 +38,13 @@ class Plan:
     notices: Sequence[str]
 
 
-def make_plans(home: Home, prompt: str, questions: Sequence[Options]) -> list[Plan]:
+def make_plans(
+    home: Home,
+    prompt: str,
+    questions: Sequence[Options],
+    notices: Sequence[str] = (),
+    confinement: Confinement | None = None,
+) -> list[Plan]:
     """The questions share their prompt and files, which are read once."""
     for name, value in (pair for options in questions for pair in options.items()):
         if name not in Options.__annotations__:
@@ -43,14 +52,31 @@ def make_plans(home: Home, prompt: str, questions: Sequence[Options]) -> list[Pl
         if isinstance(value, str) and not (value.strip() and value.isprintable()):
             raise UsageError(f"the {name.replace('_', '-')} {value!r} is empty or holds control characters")
     settings = load_settings(home)
-    contents, notices = {}, []
+    contents = {}
     if patterns := _listed(questions[0].get("files")):
         from .files import gather  # Slow to import.
 
-        gathered = gather(patterns, settings.limits)
-        contents, notices = gathered.contents, gathered.notices
+        gathered = gather(patterns, settings.limits, confinement)
+        contents, notices = gathered.contents, [*notices, *gathered.notices]
     message = compose(prompt, contents, settings.limits)
-    return [_plan(home, settings, message, notices, options) for options in questions]
+    notices = [*notices, *_about_secrets(prompt, message)]
+    plans = [_plan(home, settings, message, notices, options) for options in questions]
+    if confinement:
+        for plan in plans:
+            confinement.check_address(plan.job.url)
+    return plans
+
+
+def checked_address(url: str) -> str:
+    if "\\" in urlsplit(url := _checked(web_address, url)).netloc:
+        raise UsageError(f"{url!r} has a backslash, which makes a browser open another host; write /")
+    return url
+
+
+def _about_secrets(prompt: str, message: Message) -> list[str]:
+    found = [f"a diff of {name}" for name in dict.fromkeys(secrets_in_diff(message.whole))]
+    found += ["a private key"] * holds_private_key(prompt.encode())
+    return [f"the message holds {each}, which looks like a secret and is not left out" for each in found]
 
 
 def site_address(home: Home, name: str, vendor: Vendor, settings: Settings, given: str | None) -> str:
@@ -58,7 +84,7 @@ def site_address(home: Home, name: str, vendor: Vendor, settings: Settings, give
     for stray in settings.vendors.keys() - known:
         raise UsageError(f"{home.settings}: vendors.{stray} is no vendor; {suggestion(stray, known)}")
     url = (
-        _checked(web_address, given)
+        checked_address(given)
         if given
         else settings.vendors[name].url
         if name in settings.vendors
@@ -80,17 +106,20 @@ def _plan(home: Home, settings: Settings, message: Message, notices: list[str], 
     if suffix and options.get("model"):
         raise UsageError("--vendor NAME:MODEL already names the model; drop --model")
     model, effort, url = suffix or options.get("model"), options.get("effort"), options.get("url")
-    parent, parent_url = _parent(home, options, named.lower())
+    follow_up = id_of(options.get("follow_up") or "") or None
+    parent, earlier = _parent(home, follow_up, url, named.lower()) if follow_up else (None, None)
     name = (
         parent.vendor
         if parent
-        else named.lower() or vendor_for(home, url and _checked(web_address, url)) or settings.vendor
+        else named.lower() or vendor_for(home, url and checked_address(url)) or settings.vendor
     )
     vendor = load_vendor(home, name)
-    start = parent_url or site_address(home, name, vendor, settings, url)
+    start = (
+        (parent.url or earlier.url) if parent and earlier else site_address(home, name, vendor, settings, url)
+    )
     timeout = options.get("timeout")
     digests = {file: hashlib.sha256(content).hexdigest() for file, content in message.uploads.items()}
-    same = [name, url, model, effort, options.get("follow_up"), message.text, digests]
+    same = [name, url, model, effort, follow_up, message.text, digests]
     job = Job(
         url=start,
         timeout=vendor.timeout_for(model, effort) or settings.timeout
@@ -100,7 +129,7 @@ def _plan(home: Home, settings: Settings, message: Message, notices: list[str], 
         uploads=list(message.uploads),
         notify=[_checked(notify_target, each) for each in _listed(options.get("notify")) or settings.notify],
         directory=os.getcwd(),
-        browser=browser_choice(),
+        browser=_same_browser(earlier.browser) if earlier else browser_choice(),
     )
     return Plan(
         vendor=name,
@@ -122,19 +151,23 @@ def browser_choice() -> BrowserChoice:
     return choice
 
 
-def _parent(home: Home, options: Options, vendor: str) -> tuple[Session | None, str | None]:
-    if not (name := options.get("follow_up")):
-        return None, None
+def _same_browser(earlier: BrowserChoice) -> BrowserChoice:
+    """The conversation is behind that browser's sign-in. Only the display may have changed since."""
+    now = BrowserChoice.from_environment()
+    return replace(earlier, headless=earlier.headless or now.headless, desktop=now.desktop or earlier.desktop)
+
+
+def _parent(home: Home, name: str, url: str | None, vendor: str) -> tuple[Session, Job]:
     with Store(home) as store:
         parent = store.brief(name)
-        url = parent.url or store.job(parent.id).url
-    if options.get("url") or vendor not in ("", parent.vendor):
+        job = store.job(parent.id)
+    if url or vendor not in ("", parent.vendor):
         raise UsageError(
             f"a follow-up goes to {parent.id}'s conversation on {parent.vendor}; drop --url and --vendor"
         )
     if parent.done and not parent.url:
         raise UsageError(f"{parent.id} has no conversation to continue; ask without --continue")
-    return parent, url
+    return parent, job
 
 
 def _listed(value: Any) -> list[str]:

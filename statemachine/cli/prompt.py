@@ -1,0 +1,81 @@
+"""The prompt, from the command line and stdin, and the ways in which a shell garbles it."""
+
+import os
+import stat
+import sys
+import threading
+from itertools import pairwise, takewhile
+from typing import Any
+
+from typer.core import TyperCommand, TyperOption
+
+from ..errors import UsageError
+from ..home import Home
+from ..text import one_line
+from .output import say
+from .streams import read_stdin
+
+_AFTER_DASHES = 'a prompt that starts with "-" goes last, after --, as in: lastword ask -- "-O2 or -O3?"'
+_ONE_PATTERN = "each --file takes one pattern, so quote it, as in -f '*.py'"
+
+
+class PromptCommand(TyperCommand):
+    """Explains a prompt that the shell has split, or that would be read as options."""
+
+    allow_extra_args = True
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        options = [each for each in self.get_params(ctx) if isinstance(each, TyperOption)]
+        valued = {name for option in options if not option.is_flag for name in option.opts}
+        for before, word in pairwise(["", *takewhile(lambda word: word != "--", args)]):
+            if word.startswith("-") and len(word.split()) > 1 and before not in valued:
+                joined = word.partition("=")[0] in valued or (word[:2] in valued and not word[2].isspace())
+                if not joined:
+                    raise UsageError(f"{one_line(word, 40)!r} is no option; {_AFTER_DASHES}")
+                if not word.startswith("--"):
+                    ctx.meta["dashed"] = word  # -m"Deep Think", or "-fPIC or not?"
+        if (extra := super().parse_args(ctx, args)) and not ctx.resilient_parsing:
+            globbed = ctx.params.get("files") and os.path.exists(ctx.params.get("prompt") or "")
+            fix = _ONE_PATTERN if globbed else 'put the prompt in quotes, as in: lastword ask "Why is that?"'
+            raise UsageError(f"too many arguments, from {one_line(extra[0], 40)!r} on; {fix}")
+        return extra
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            if "dashed" in ctx.meta and not ctx.params.get("prompt"):
+                raise UsageError(f"{error}. Also, {_AFTER_DASHES}") from error
+            raise
+
+
+def read_prompt(home: Home, typed: str | None, *, with_files: bool) -> tuple[str, list[str]]:
+    """The prompt, and notices about it."""
+    notices = []
+    if typed and typed != "-" and os.path.exists(typed):
+        if with_files:
+            raise UsageError(
+                f"the prompt would be {typed!r}, which names a file or folder; {_ONE_PATTERN}."
+                " If that is the prompt, pipe it in"
+            )
+        if os.path.isfile(typed):
+            notices.append(f"the prompt is only the name {typed!r}; to send that file, use --file or <")
+    if sys.stdin is None or (sys.stdin.isatty() and typed != "-"):
+        return typed or "", notices
+    piped, mode = _piped(home), os.fstat(0).st_mode
+    if not piped.strip() and (stat.S_ISFIFO(mode) or stat.S_ISREG(mode)):
+        notices.append("the piped input was empty, so the prompt goes without it")
+    return "\n\n".join(part for part in (None if typed == "-" else typed, piped) if part), notices
+
+
+def _piped(home: Home) -> str:
+    from ..schema.settings import load_settings
+
+    most = 4 * load_settings(home).limits.prompt_chars + 8
+    hint = threading.Timer(3, say, ["waiting for stdin to end; add </dev/null if nothing is piped in"])
+    hint.daemon = True
+    if not sys.stdin.isatty():
+        hint.start()
+    piped = read_stdin(most)
+    hint.cancel()
+    return piped.decode("utf-8-sig", "surrogateescape")

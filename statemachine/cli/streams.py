@@ -1,0 +1,81 @@
+"""Standard streams that take every byte or raise, however the shell has set them up."""
+
+import io
+import os
+import select
+import sys
+from contextlib import suppress
+from typing import Any, TextIO
+
+
+class _Patient(io.FileIO):
+    """Waits for room in a pipe that another process has made non-blocking."""
+
+    def write(self, data: Any, /) -> int:
+        written: int | None
+        while (written := super().write(data)) is None:
+            select.select([], [self], [])
+        return written
+
+
+class _Forgiving(_Patient):
+    """Nobody listening to the progress is no reason to fail."""
+
+    def write(self, data: Any, /) -> int:
+        with suppress(OSError):
+            return super().write(data)
+        return len(data)
+
+
+def prepare() -> None:
+    for number, stream in enumerate((sys.stdin, sys.stdout, sys.stderr)):
+        if stream is None:
+            _occupy(number)
+    sys.stdout = _reopened(sys.stdout, 1, _Patient)
+    sys.stderr = _reopened(sys.stderr, 2, _Forgiving)
+
+
+def stdout_is_open() -> bool:
+    """False if it is closed, or is a pipe whose reader has gone."""
+    try:
+        os.write(1, b"")
+    except OSError:
+        return False
+    if sys.platform != "linux":  # Elsewhere, `poll` is missing or rejects terminals.
+        return True
+    watcher = select.poll()
+    watcher.register(1, select.POLLERR)
+    return not watcher.poll(0)
+
+
+def read_stdin(most: int) -> bytes:
+    """To its end. On a non-blocking pipe, a plain read would stop at the writer's first pause."""
+    data = bytearray()
+    while len(data) < most:
+        try:
+            if not (chunk := os.read(0, min(most - len(data), 1 << 20))):
+                break
+            data += chunk
+        except BlockingIOError:
+            select.select([0], [], [])
+    return bytes(data)
+
+
+def _occupy(number: int) -> None:
+    """Else the next file opened would get a closed stream's number, and its text. Writes still fail."""
+    reading, writing = os.pipe()
+    os.close(writing)
+    if reading != number:
+        os.dup2(reading, number)
+        os.close(reading)
+
+
+def _reopened(stream: TextIO | None, number: int, kind: type[_Patient]) -> TextIO:
+    """Always buffered: with PYTHONUNBUFFERED, Python drops what a short write leaves over."""
+    console = sys.platform == "win32" and stream is not None and stream.isatty()
+    buffer: Any = (
+        open(number, "wb", closefd=False)  # noqa: SIM115
+        if console
+        else io.BufferedWriter(kind(number, "w", closefd=False))
+    )
+    return io.TextIOWrapper(buffer, "utf-8", "backslashreplace", "\n", line_buffering=True)
