@@ -77,6 +77,8 @@ def id_of(session: Session | str) -> str:
 
 def stop_outcome(session: Session) -> str:
     """What `stop` achieved, in words."""
+    if not session.done:
+        return "is not stopped: no runner has taken the request, which is kept; run `lastword doctor`"
     if session.state != "cancelled":
         return f"had already ended as {session.state}"
     if "stop-unconfirmed" not in session.warnings:

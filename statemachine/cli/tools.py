@@ -57,16 +57,23 @@ def demo() -> int:
     return run()
 
 
-def mcp() -> None:
+def mcp(
+    confined: Annotated[
+        bool,
+        Option(
+            "--confined", help="Send only the project's files, and only to configured vendors or loopback."
+        ),
+    ] = False,
+) -> None:
     """Serve the Model Context Protocol on stdio.
 
     \b
     Example:
-      claude mcp add lastword -- lastword mcp
+      claude mcp add lastword -- lastword mcp --confined
     """
-    from ..mcp_server import server
+    from ..agents.server import serve
 
-    server.run()
+    serve(confined=confined)
 
 
 COMMANDS = (diagram, demo, mcp)

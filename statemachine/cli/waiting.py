@@ -80,7 +80,7 @@ def resume(
             return _report_one(follower.results()[0], output, json)
 
 
-def stop(id: Id, json: Json = False) -> None:
+def stop(id: Id, json: Json = False) -> int:
     """Press the site's Stop, and cancel the session.
 
     \b
@@ -91,6 +91,7 @@ def stop(id: Id, json: Json = False) -> None:
     if json:
         print_json(session.to_json())
     say(f"{session.id} {stop_outcome(session)}; sent: {session.sent}")
+    return 0 if session.done else 1
 
 
 def _report_one(session: Session, output: Path | None, json: bool) -> int:

@@ -34,6 +34,8 @@ def test_a_client_sends_goes_away_in_mid_wait_and_another_collects_the_answer(ho
                 "wait",
                 "status",
                 "stop",
+                "resume",
+                "vendors",
             }
             name = (await call(first, "send", **question))["id"]
             reaches(name, "streaming")

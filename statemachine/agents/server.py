@@ -1,0 +1,203 @@
+"""The MCP tools. They only call the API, so a client that goes away takes nothing with it."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.resolve import ListRoots, Resolve
+from mcp_types import ListRootsResult, ToolAnnotations
+from pydantic import Field
+
+from .. import aio, api
+from ..client.confinement import Confinement
+from ..client.follow import TICK
+from ..client.options import Options
+from ..client.plan import checked_address
+from ..errors import LastwordError, SessionError, UsageError
+from ..home import Home
+from ..schema.base import suggestion
+from ..schema.catalog import load_vendor, vendor_files
+from ..schema.settings import load_settings
+from ..session import stop_outcome
+from ..version import VERSION
+from . import results
+
+LONGEST_WAIT = 50  # Clients commonly give up on a call after 60 s, and some after 30.
+_PROGRESS_SECONDS = 2
+_READ_ONLY = ToolAnnotations(read_only_hint=True)
+_FOR_THE_CLIENT = {"wait_for_previous"}  # Gemini CLI adds it to every tool, to order its own calls.
+_INSTRUCTIONS = (
+    "Asks AI chat sites in the user's signed-in browser. Call `send` once, then `wait` until `done` is"
+    " true; a strong model can take over an hour. Each send spends the user's quota, so never send"
+    " again because a wait ran out or failed. Only `answer` is the whole answer. A long one also comes"
+    " in `pages`: read every page, or `answer_file`."
+)
+
+Id = Annotated[str, Field(description='A session id, a unique prefix of one, or "last".')]
+Page = Annotated[int | None, Field(ge=1, description="Get a long answer in pages that no client cuts.")]
+Timeout = Annotated[str | float | None, Field(description='The deadline: seconds, or "90m".')]
+
+
+class _Server(MCPServer[None]):
+    confined = False
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> Any:
+        """The SDK drops an argument that it does not know, which would send another question."""
+        arguments = {key: value for key, value in arguments.items() if key not in _FOR_THE_CLIENT}
+        for tool in await self.list_tools():
+            known = list(tool.input_schema["properties"])
+            for stray in sorted(arguments.keys() - known) if tool.name == name else ():
+                raise ToolError(f"unknown argument {stray!r}; {suggestion(stray, known)}")
+        return await super().call_tool(name, arguments, context)
+
+
+server = _Server("lastword", version=VERSION, log_level="WARNING", instructions=_INSTRUCTIONS)
+
+
+def serve(*, confined: bool) -> None:
+    server.confined = confined
+    server.run()
+
+
+def _roots(files: list[str] | None, context: Context[None, Any]) -> ListRoots | ListRootsResult:
+    offered = context.client_capabilities and context.client_capabilities.roots is not None
+    return ListRoots() if server.confined and files and offered else ListRootsResult(roots=[])
+
+
+@server.tool()
+async def send(
+    prompt: str,
+    roots: Annotated[ListRootsResult, Resolve(_roots)],
+    vendor: Annotated[str | None, Field(description="A name from `vendors`, such as chatgpt.")] = None,
+    model: Annotated[str | None, Field(description="An alias such as pro, or the picker's label.")] = None,
+    effort: str | None = None,
+    files: Annotated[
+        list[str] | None, Field(description="Files, folders, globs and !exclusions. Prefer absolute paths.")
+    ] = None,
+    follow_up: Annotated[str | None, Field(description="A session in whose conversation to ask.")] = None,
+    key: Annotated[str | None, Field(description="A repeat with this key joins the first session.")] = None,
+    url: Annotated[str | None, Field(description="A self-hosted app, a project or a conversation.")] = None,
+    timeout: Timeout = None,
+) -> dict[str, Any]:
+    """Send a prompt to an AI chat site. Returns the session's id at once; collect the answer with `wait`."""
+    options = Options(vendor=vendor, model=model, effort=effort, files=files or (), follow_up=follow_up)
+    options |= {"key": key, "url": url, "timeout": timeout}
+    with _as_tool_error():
+        session = await asyncio.to_thread(api.submit_within, _confinement(roots), prompt, options)
+        return results.with_answer(session, _page(None))
+
+
+@server.tool(annotations=_READ_ONLY)
+async def wait(
+    id: Id,
+    context: Context[None, Any],
+    seconds: Annotated[float, Field(ge=0, description=f"Longer waits are cut to {LONGEST_WAIT}.")] = 25,
+    page: Page = None,
+) -> dict[str, Any]:
+    """Wait for the answer. If `done` is false the session is still running, which is normal: call again."""
+    began, told = time.monotonic(), 0
+    with _as_tool_error():
+        with api.following(id, round(min(seconds, LONGEST_WAIT), 3)) as follower:
+            follower.poll()
+            while not follower.over:
+                if (waited := time.monotonic() - began) >= told * _PROGRESS_SECONDS:
+                    (session,), told = follower.sessions.values(), told + 1
+                    await context.report_progress(waited, None, f"{session.state}: {session.holding}")
+                await asyncio.sleep(TICK)
+                follower.poll()
+            (session,) = follower.results()
+        if not session.done:
+            return results.described(session) | {"message": f"still running ({session.holding}); wait again"}
+        if session.state != "complete":
+            raise SessionError(session)
+        return results.with_answer(session, _page(page))
+
+
+@server.tool(annotations=_READ_ONLY)
+async def status(
+    id: Id | None = None,
+    page: Page = None,
+    limit: Annotated[int, Field(ge=0, le=10**9, description="Ended sessions to list.")] = 20,
+    brief: Annotated[bool | None, Field(description="List only each one's main fields.")] = None,
+) -> dict[str, Any]:
+    """One session with its answer, or without `id` the recent sessions without theirs."""
+    with _as_tool_error():
+        if id is not None:
+            return results.with_answer(await aio.get(id), _page(page))
+        sessions = await aio.sessions(limit)
+    if server.confined if brief is None else brief:
+        return {"sessions": [results.brief(each) for each in sessions]}
+    return {"sessions": [results.described(each) | {"answer": None} for each in sessions]}
+
+
+@server.tool()
+async def resume(
+    id: Id,
+    timeout: Timeout = None,
+    url: Annotated[str | None, Field(description="The chat that holds the prompt, if it was lost.")] = None,
+) -> dict[str, Any]:
+    """Look for a session's answer again, with a new deadline. Sends nothing. Then call `wait`."""
+    with _as_tool_error():
+        if url is not None and (confinement := _confinement(ListRootsResult(roots=[]))):
+            confinement.check_address(checked_address(url))
+        return results.with_answer(await aio.resume(id, timeout=timeout, url=url), _page(None))
+
+
+@server.tool()
+async def stop(id: Id) -> dict[str, Any]:
+    """Press the site's Stop and cancel the session. `message` says whether the site may go on."""
+    with _as_tool_error():
+        session = await aio.stop(id)
+        if not session.done:
+            raise LastwordError(f"{session.id} {stop_outcome(session)}")
+        return {"message": f"{session.id} {stop_outcome(session)}"} | results.with_answer(
+            session, _page(None)
+        )
+
+
+@server.tool(annotations=_READ_ONLY)
+def vendors() -> dict[str, Any]:
+    """The sites that `send` can ask, with their model aliases. One with no `url` needs it in `send`."""
+    home = Home.locate()
+    found: list[dict[str, Any]] = []
+    with _as_tool_error():
+        settings = load_settings(home)
+    for name in sorted(vendor_files(home)):
+        try:
+            vendor = load_vendor(home, name)
+        except UsageError as error:
+            found.append({"name": name, "url": None, "models": [], "error": str(error)})
+        else:
+            url = (settings.vendors.get(name) or vendor).url
+            found.append({"name": name, "url": url, "models": list(vendor.models), "error": None})
+    return {"default": settings.vendor, "vendors": found}
+
+
+def _confinement(given: ListRootsResult) -> Confinement | None:
+    if not server.confined:
+        return None
+    addresses = [urlsplit(str(root.uri)) for root in given.roots]
+    folders = [Path(url2pathname(each.path)) for each in addresses if each.netloc in ("", "localhost")]
+    return Confinement.to(Home.locate(), folders)
+
+
+def _page(asked: int | None) -> int | None:
+    """Callers of a plain server count on a whole `answer`, however long."""
+    return asked or (1 if server.confined else None)
+
+
+@contextmanager
+def _as_tool_error() -> Iterator[None]:
+    try:
+        yield
+    except LastwordError as error:
+        raise ToolError(results.as_tools(str(error))) from error

@@ -1,0 +1,105 @@
+"""What must not be sent unnoticed, and what a confined caller cannot send at all."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from lastword import UsageError
+from lastword.client.confinement import Confinement
+from lastword.client.plan import make_plans
+from lastword.home import Home
+from lastword.practice import scratch
+
+DIFF = "diff --git a/{0} b/{0}\n--- /dev/null\n+++ b/{0}\n@@ -0,0 +1 @@\n+TOKEN=1\n"
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    for name in ("project/src/a.py", "project/src/a.swp", "outside/private.txt", "user/.config/git/ignore"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("*.swp\n")
+    monkeypatch.chdir(tmp_path / "project")
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    for name in ("XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"):
+        monkeypatch.delenv(name, raising=False)
+    sites = {"openwebui": {"url": "http://ours.test:8080/"}}
+    scratch.prepare(home := Home(tmp_path / "home"), {"vendors": sites})
+    return home
+
+
+def plan(home, *files, prompt="Why?", roots=None, **options):
+    confinement = None if roots is None else Confinement.to(home, roots)
+    return make_plans(home, prompt, [{"files": files, **options}], confinement=confinement)[0]
+
+
+@pytest.mark.parametrize("pattern", ["src", "src/*", "src/**/*", "src/*/*.txt"])
+def test_a_link_out_of_the_folder_is_left_out_with_a_notice(home, pattern):
+    Path("src/file.txt").symlink_to("../../outside/private.txt")
+    Path("src/folder").symlink_to("../../outside")
+    Path("src/inner.py").symlink_to("a.py")
+    planned = plan(home, pattern, "src/inner.py")
+    assert {Path(path).name for path in planned.message.sources} <= {"a.py", "a.swp", "inner.py"}
+    assert any("left out src/folder" in notice for notice in planned.notices)
+
+
+def test_a_link_that_is_named_is_followed(home):
+    Path("file").symlink_to("../outside/private.txt")
+    Path("folder").symlink_to("../outside")
+    planned = plan(home, ".", "file", "folder", "!src")
+    assert (list(planned.message.sources), planned.notices) == (["file", "folder/private.txt"], [])
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_the_global_gitignore_applies_below_the_projects_own(home):
+    subprocess.run(["git", "init", "-q"], check=True)
+    assert list(plan(home, "src").message.sources) == ["src/a.py"]
+    Path("~/.gitconfig").expanduser().write_text("[core]\nexcludesFile = ~/other\n")
+    Path("~/other").expanduser().write_text("a.*\n")
+    Path(".gitignore").write_text("!*.swp\n")
+    assert list(plan(home, "src").message.sources) == ["src/a.swp"]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (DIFF.format("app/.env"), "a diff of app/.env"),
+        (DIFF.format(".env").replace("\n", "\r\n"), "a diff of .env"),
+        ("\x1b[1m--- a/id_rsa\x1b[m\n\x1b[1m+++ /dev/null\x1b[m\n", "a diff of id_rsa"),
+        ("--- .env.old\t2026-01-01\n+++ .env\t2026-01-02\n", "a diff of .env.old"),
+        ("-----BEGIN RSA " + "PRIVATE KEY-----\n+MIIEowIBAAKCAQEA\n", "a private key"),
+        (DIFF.format(".env.example"), None),
+        ("What goes in .env?", None),
+    ],
+)
+def test_a_secret_in_piped_text_gets_a_notice(home, text, found):
+    assert [found in notice for notice in plan(home, prompt=text).notices] == [True] * bool(found)
+
+
+@pytest.mark.parametrize("pattern", ["../outside/private.txt", "../out*/*", "link", "~/.config", "src/../.."])
+def test_confined_files_lie_under_the_working_folder_or_a_root(home, tmp_path, pattern):
+    Path("link").symlink_to("../outside/private.txt")
+    with pytest.raises(UsageError, match="outside the folders"):
+        plan(home, "src", pattern, roots=[])
+    assert plan(home, pattern, "!home", roots=[tmp_path]).message.sources
+
+
+def test_confined_files_are_never_ours_nor_all_of_the_users_home(home, tmp_path, monkeypatch):
+    with pytest.raises(UsageError, match="lastword's own folder"):
+        plan(home, "..", roots=[tmp_path])
+    monkeypatch.chdir(Path.home())
+    with pytest.raises(UsageError, match="no project folder"):
+        plan(home, ".config", roots=[])
+
+
+def test_confined_addresses_are_the_configured_vendors_and_loopback(home):
+    for url in ("http://ours.test:8080/c/1", "http://127.0.0.1:1/", "http://localhost:1/"):
+        assert plan(home, vendor="openwebui", url=url, roots=[]).job.url == url
+    assert plan(home, roots=[]).vendor == "chatgpt"
+    for url in ("http://other.test/", "http://ours.test.other.test/", "http://ours.test@other.test/"):
+        assert plan(home, vendor="openwebui", url=url).job.url == url
+        with pytest.raises(UsageError, match="confined"):
+            plan(home, vendor="openwebui", url=url, roots=[])
+    with pytest.raises(UsageError, match="backslash"):
+        plan(home, vendor="openwebui", url="http://other.test\\@ours.test/", roots=[])
