@@ -4,7 +4,7 @@ READY := .venv/ready
 # The system's browser if there is one, or the one that `make` fetched.
 RUN := $(BIN)/python tools/with_browser.py
 
-.PHONY: demo test test-slow test-apps chaos bench lint wheel generated
+.PHONY: demo test test-slow test-apps test-lowest chaos bench lint wheel generated
 
 demo: $(READY)
 	@$(RUN) -m lastword demo
@@ -17,6 +17,10 @@ test-slow: $(READY)
 
 test-apps: $(READY)
 	$(RUN) -m pytest -q -m apps tests/apps $(ARGS)
+
+# A smoke test with each direct dependency at the lowest version that pyproject.toml allows.
+test-lowest: $(READY)
+	$(RUN) tools/check_lowest.py
 
 chaos: $(READY)
 	PYTHONPATH=tests $(RUN) -m chaos $(ARGS)
