@@ -3,6 +3,8 @@
 const BACKSLASH = "\ufdd2";
 const SPACER = "\ufdd3"; // A line to delete: the converter leaves no blank one before a quote.
 const KEPT = /^(p|h[1-6]|ul|ol|li|blockquote|table|thead|tbody|tr|th|td|strong|b|em|i|del|s|hr|br|div|section|dl|dt|dd|details|summary|figure|figcaption|caption)$/;
+// Content that is not text: an exchange that shows one of these is not empty.
+const EMBEDDED = "iframe, embed, object, video, audio[controls], canvas, svg:has(text, foreignObject)";
 const recovered = new WeakMap(); // Code block or diagram -> its whole text, and how that was had.
 
 const entities = (text) => text.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
