@@ -1,5 +1,6 @@
 """Every error that lastword raises on purpose. Each carries the command line's exit code."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -90,7 +91,7 @@ def way_back(ids: Iterable[str]) -> Iterator[None]:
     except SessionError:
         raise
     except (UsageError, OSError) as cause:  # A usage error would promise that nothing was sent.
-        error = LastwordError(str(cause))
+        error = LastwordError(in_words(cause))
         error.session_ids = tuple(ids)
         raise error from cause
     except LastwordError as error:
@@ -100,6 +101,10 @@ def way_back(ids: Iterable[str]) -> Iterator[None]:
         if (note := _return_to(ids)) not in getattr(error, "__notes__", ()):
             error.add_note(note)
         raise
+
+
+def in_words(error: Exception) -> str:
+    return re.sub(r"^\[Errno \d+\] ", "", str(error))
 
 
 def _return_to(ids: Iterable[str]) -> str:

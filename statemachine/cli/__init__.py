@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from ..errors import LastwordError
+from ..errors import LastwordError, in_words
 from ..version import VERSION
 from . import asking, learn, models, records, setup, streams, tools, vendor_tools, waiting
 from .output import say
@@ -67,7 +67,7 @@ def main() -> None:
             sys.stdout.flush()
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
-            say(f"lastword: {error}")
+            say(f"lastword: {in_words(error)}")
         code = 1
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Else the exit would try a failed write again.
     gc.freeze()  # Spares the exit a last collection.

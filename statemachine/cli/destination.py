@@ -14,7 +14,9 @@ from .streams import stdout_is_open
 def check_writable(path: Path | None, json: bool = False) -> None:
     """Touches nothing. With `json`, stdout is needed even beside a file."""
     if (json or path is None or is_stdout(path)) and not stdout_is_open():
-        raise UsageError("stdout is closed, so the result has nowhere to go; open it, or use --output alone")
+        raise UsageError(
+            "stdout is closed or full, so the result has nowhere to go; open it, or use --output alone"
+        )
     if path is None or is_stdout(path):
         return
     try:

@@ -2,7 +2,6 @@
 
 import os
 import stat
-import sys
 import threading
 from itertools import pairwise, takewhile
 from typing import Any
@@ -60,7 +59,7 @@ def read_prompt(home: Home, typed: str | None, *, with_files: bool) -> tuple[str
             )
         if os.path.isfile(typed):
             notices.append(f"the prompt is only the name {typed!r}; to send that file, use --file or <")
-    if sys.stdin is None or (sys.stdin.isatty() and typed != "-"):
+    if os.isatty(0) and typed != "-":
         return typed or "", notices
     piped, mode = _piped(home), os.fstat(0).st_mode
     if not piped.strip() and (stat.S_ISFIFO(mode) or stat.S_ISREG(mode)):
@@ -74,7 +73,7 @@ def _piped(home: Home) -> str:
     most = 4 * load_settings(home).limits.prompt_chars + 8
     hint = threading.Timer(3, say, ["waiting for stdin to end; add </dev/null if nothing is piped in"])
     hint.daemon = True
-    if not sys.stdin.isatty():
+    if not os.isatty(0):
         hint.start()
     piped = read_stdin(most)
     hint.cancel()

@@ -1,5 +1,6 @@
 """Standard streams that take every byte or raise, however the shell has set them up."""
 
+import errno
 import io
 import os
 import select
@@ -31,6 +32,7 @@ def prepare() -> None:
     for number, stream in enumerate((sys.stdin, sys.stdout, sys.stderr)):
         if stream is None:
             _occupy(number)
+    sys.stdin = sys.stdin or open(0, closefd=False)  # noqa: SIM115
     sys.stdout = _reopened(sys.stdout, 1, _Patient)
     sys.stderr = _reopened(sys.stderr, 2, _Forgiving)
 
@@ -58,6 +60,10 @@ def read_stdin(most: int) -> bytes:
             data += chunk
         except BlockingIOError:
             select.select([0], [], [])
+        except OSError as error:
+            if error.errno != errno.EBADF:  # `nohup` leaves stdin open for writing only.
+                raise
+            break
     return bytes(data)
 
 

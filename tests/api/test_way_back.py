@@ -28,7 +28,7 @@ def no_runner(own_home, monkeypatch):
 def command(monkeypatch, capsys):
     def run(*args):
         monkeypatch.setattr(sys, "argv", ["lastword", *args])
-        monkeypatch.setattr(sys, "stdin", None)
+        monkeypatch.setattr("lastword.cli.prompt.read_stdin", lambda _: b"")
         return _run(), *capsys.readouterr()
 
     return run

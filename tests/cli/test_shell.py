@@ -117,14 +117,10 @@ def test_with_nowhere_for_the_result_to_go_nothing_is_sent(stored, own_home):
         assert [session.id for session in store.recent(9)] == ["abc"]
 
 
-def test_closed_streams_that_are_not_needed_do_no_harm(stored):
-    for line, text in [
-        ("2>&- > out", "Hi\n"),
-        ("-o out <&- >&- 2>&-", "Hi\n"),
-        ("2</dev/null > out", "Hi\n"),
-    ]:
-        assert shell(f"rm -f out; lastword ask --dry-run Hi {line}").returncode == 0, line
-        assert (stored / "out").read_text() == text
+@pytest.mark.parametrize("streams", ["2>&- > out", "-o out <&- >&- 2>&-", "0>/dev/null 2</dev/null > out"])
+def test_unusable_streams_that_are_not_needed_do_no_harm(stored, streams):
+    assert shell(f"lastword ask --dry-run Hi {streams}").returncode == 0
+    assert (stored / "out").read_text() == "Hi\n"
 
 
 @pytest.mark.parametrize(
