@@ -1,13 +1,17 @@
 """Everything one site remembers: options, scripts, conversations, files and open pages."""
 
+import json
+import math
 import threading
+import time
 import uuid
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from .channel import Channel
-from .conversation import Json, Send, Turn
+from .conversation import Json, Load, Send, Turn
 from .generation import Generation, Halted
+from .lines import Line
 from .rendering import parse
 from .scenario import Scenario
 from .skins import SKINS
@@ -23,9 +27,12 @@ class Backend:
         self.options = self.skin.defaults
         self.scripts: list[tuple[str | None, Scenario]] = [(None, Scenario.named("default"))]
         self.sends: list[Send] = []
+        self.loads: list[Load] = []
         self.conversations: dict[str, list[Turn]] = {}
         self.turns: dict[str, Turn] = {}
         self.files: dict[str, tuple[str, bytes]] = {}
+        self.lines: dict[str, Line] = {}
+        self._begun: dict[str, float] = {}
         self._channels: set[Channel] = set()
         self._announced: set[Turn] = set()
         self._open_gates: set[str] = set()
@@ -36,19 +43,29 @@ class Backend:
         return uuid.uuid4().hex[-16:] if self.skin.hex_ids else str(uuid.uuid4())
 
     def url(self, conversation: str) -> str:
-        return self.origin + self.skin.chat.format(id=conversation)
+        return self.origin + self.skin.moved(self.skin.chat.format(id=conversation), self.options.chat_path)
 
     def sidebar(self) -> list[Json]:
-        with self._lock:
-            recent = list(self.conversations.items())[-_SIDEBAR_CHATS:]
-        return [{"id": id, "prompt": turns[0].send.prompt[:200]} for id, turns in reversed(recent)]
+        """The chat list, by latest prompt."""
+        delay, now = self.options.list_delay, time.time()
 
-    def receive(self, request: Json) -> Turn:
-        """Record a prompt that a page posted, and start to answer it."""
-        message = request["messages"][0]
-        conversation = request.get("conversation_id") or self.new_id()
+        def listed(id: str) -> bool:
+            began = self._begun.get(id)  # A seeded chat has no entry, and is always listed.
+            return began is None or (delay is not None and now >= began + delay)
+
+        with self._lock:
+            chats = [(id, turns) for id, turns in self.conversations.items() if listed(id)]
+            chats.sort(key=lambda chat: chat[1][-1].send.received_at)
+        recent = reversed(chats[-_SIDEBAR_CHATS:])
+        return [{"id": id, "prompt": turns[0].send.prompt[:200]} for id, turns in recent]
+
+    def receive(self, prompt: str, request: Json) -> Turn:
+        """Record a prompt that a page sent, and start to answer it."""
+        conversation = request.get("conversation") or self.new_id()
+        if conversation not in self.conversations:
+            self._begun[conversation] = math.inf if request.get("unsaved") else time.time()
         send = Send(
-            "".join(message["content"]["parts"]),
+            prompt,
             conversation,
             self.url(conversation),
             model=request.get("model"),
@@ -57,7 +74,7 @@ class Backend:
             guest=self.options.signed_out,
             files=dict(self.files[id] for id in request.get("attachments", ())),
         )
-        turn = self.add_turn(message["id"], send)
+        turn = self.add_turn(request.get("turn") or self.new_id(), send)
         self.sends.append(send)
         scenario = self._scenario_for(send.prompt)
         threading.Thread(target=Generation(self, turn).run, args=[scenario], daemon=True).start()
@@ -99,7 +116,7 @@ class Backend:
     def configure(self, **options: Any) -> None:
         with self._lock:
             self.options = replace(self.options, **options)
-            self._broadcast({"options": asdict(self.options)})
+            self._broadcast({"options": self.options.for_page()})
 
     def announce(self, turn: Turn) -> None:
         """Tell open pages of a change made after the turn's stream ended."""
@@ -110,18 +127,18 @@ class Backend:
     def _broadcast(self, message: Json) -> None:
         with self._lock:
             for channel in self._channels:
-                channel.push(message)
+                channel.push(json.dumps(message).encode())
 
     def attend(self, channel: Channel, conversation: str) -> None:
         """Serve one page until it goes."""
         with self._lock:
             self._channels.add(channel)
             # These may have changed between the page's load and now.
-            channel.push({"options": asdict(self.options)})
+            channel.push(json.dumps({"options": self.options.for_page()}).encode())
             for amended in self._announced.intersection(self.conversations.get(conversation, ())):
-                channel.push({"turn": amended.snapshot()})
+                channel.push(json.dumps({"turn": amended.snapshot()}).encode())
         try:
-            for report in channel.messages():
+            for report in map(json.loads, channel.messages()):
                 if turn := self.turns.get(report["turn"]):
                     self._note(turn, report["event"], report["at"])
         finally:
@@ -134,6 +151,8 @@ class Backend:
             send.last_change_at = max(at, send.last_change_at or 0)
         elif event == "durable":
             send.durable_at = send.durable_at or at
+        elif event == "caught-up":
+            turn.page_caught_up.set()
         else:
             send.clicks.append(event)
         if event == "stop":

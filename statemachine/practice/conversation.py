@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from .rendering import Document, Node
 
@@ -32,6 +32,13 @@ class Send:
     finished_at: float | None = None
     last_change_at: float | None = None
     durable_at: float | None = None
+
+
+class Load(NamedTuple):
+    """One load of a conversation's address."""
+
+    id: str
+    at: float
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,7 @@ class Turn:
         }
         self.parts: tuple[Part, ...] = ()
         self._drops: list[tuple[Json, tuple[Part, ...]]] = []
+        self.page_caught_up = threading.Event()  # A page has all that was sent before a reset.
         self._changed = threading.Condition()
 
     @property
@@ -92,7 +100,13 @@ class Turn:
         """End the open streams at exactly this point of the reply, however far behind they are."""
         with self._changed:
             self.update(resumeAfter=resume_after)
-            self._drops.append((self.state, self.parts))
+            self._drops.append((self.state | {"breaks": "drop"}, self.parts))
+
+    def reset(self) -> None:
+        """Like `drop`, but the connections are reset, and their pages take the reply for finished."""
+        with self._changed:
+            self.update()
+            self._drops.append((self.state | {"breaks": "reset"}, self.parts))
 
     def snapshot(self) -> Json:
         with self._changed:

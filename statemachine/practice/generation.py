@@ -116,6 +116,15 @@ class Generation:
     def _play_disconnect(self, seconds: float, _: Step) -> None:
         self._turn.drop(seconds)
 
+    def _play_reset(self, *_: Any) -> None:
+        self._turn.reset()
+
+    def _play_cut(self, *_: Any) -> None:
+        self._turn.finish("done", end="cut")
+
+    def _play_stream_error(self, kind: str | bool, _: Step) -> None:
+        self._turn.finish("done", end="limit" if kind == "limit" else "error")
+
     def _play_error(self, text: str | bool, step: Step) -> None:
         self._turn.finish("error", error={**step, "text": None if text is True else text})
 

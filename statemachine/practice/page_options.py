@@ -1,11 +1,15 @@
 """Page options: how the site behaves, whatever the answer is."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, get_args
+
+from .renaming import rule
 
 # Seconds, or None for never. A change also applies to waits that have already begun.
 Delay = float | None
+Transport = Literal["fetch", "xhr", "socket", "handoff", "channel"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +22,19 @@ class Options:
     consent: bool = False
     unknown_layout: bool = False
     gone: bool = False
-    error_page: bool = False
+    error_page: bool | Literal["all"] = False
+    loads_limited: bool = False
+
+    transport: Transport = "fetch"
+    abort_at_end: bool = False
+    channel_cadence: float = 5
+    wire_id: bool = True
+    chat_list: bool = True
+    list_delay: Delay = 0
+
+    renamed: Sequence[str] = ()
+    rename_seed: int = 0
+    chat_path: str | None = None
 
     hydrate_delay: Delay = 0
     late_mount: Delay = 0
@@ -52,3 +68,18 @@ class Options:
     code_lines: int = 36
     copy_drops_backslashes: bool = False
     copy_broken: bool = False
+
+    def __post_init__(self) -> None:
+        if self.transport not in (known := get_args(Transport)):
+            raise ValueError(f"Unknown transport {self.transport!r}; choose from {', '.join(known)}")
+        if self.channel_cadence <= 0:
+            raise ValueError("channel_cadence takes seconds above 0")
+        if self.chat_path is not None and not re.fullmatch(r"(/[\w-]+)+/", self.chat_path, re.ASCII):
+            raise ValueError(f"chat_path takes a path such as /thread/, not {self.chat_path!r}")
+        if isinstance(self.renamed, str):
+            raise ValueError(f"renamed takes a list of names, such as [{self.renamed!r}]")
+        for name in self.renamed:
+            rule(name)
+
+    def for_page(self) -> dict[str, Any]:
+        return asdict(self) | {"renamed": [rule(name) for name in self.renamed]}

@@ -27,7 +27,10 @@ _ACTIONS: dict[str, set[str]] = {
     "notice": set(),
     "signs": set(),
     "disconnect": set(),
-    "error": {"toast", "transient"},
+    "reset": set(),
+    "cut": set(),
+    "stream_error": set(),
+    "error": {"toast", "transient", "fades"},
     "image": set(),
     "file": set(),
     "elsewhere": {"text"},
@@ -78,6 +81,14 @@ def _check(step: Step) -> None:
             _require_known("place", [value], _PLACES)
         case "configure":
             _require_known("page option", value, [option.name for option in fields(Options)])
+        case "reset" | "cut" if value is not True:
+            raise ValueError(f"A {name} step takes true, not {value!r}")
+        case "stream_error" if value not in (True, "limit"):
+            raise ValueError(f'A stream_error step takes true or "limit", not {value!r}')
+        case "error" if "fades" in step and not (
+            step.get("toast") and isinstance(step["fades"], int | float)
+        ):
+            raise ValueError("An error step's `fades` takes seconds, and needs `toast: true`")
         case "file" if not isinstance(value, Mapping) or set(value) != {"name", "content"}:
             raise ValueError("A file step takes a name and a content")
         case "say" | "commentary" | "rewrite" | "wait" if not isinstance(value, str):

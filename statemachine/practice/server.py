@@ -8,8 +8,9 @@ import socket
 import ssl
 import sys
 import threading
+import time
 from contextlib import suppress
-from dataclasses import asdict
+from fnmatch import fnmatchcase
 from functools import cache
 from http.server import BaseHTTPRequestHandler
 from importlib.resources import files
@@ -19,10 +20,14 @@ from urllib.parse import parse_qs, quote, urlsplit
 
 from .backend import Backend
 from .channel import Channel, accept_key
-from .conversation import Turn
+from .conversation import Json, Load
+from .dialects import Dialect, handoff
+from .lines import Timeline, deliveries, relay, reset
+from .wire_format import SECRET, unpack
 
 _USER = {"id": "user-practice", "name": "Practice User", "email": "practice@example.com"}
 _COOKIE = "practice-session=1"
+_ABORT_SECONDS = 30
 _TYPES = {"js": "text/javascript", "css": "text/css"}
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -95,7 +100,12 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         backend, path = self.server.backend, urlsplit(self.path).path
         if path == "/practice/channel":
-            self._channel()
+            self._upgrade()
+            backend.attend(Channel(self.connection), self._query("conversation"))
+        elif path == backend.skin.socket_path:
+            self._socket()
+        elif path == backend.skin.timeline_path:
+            self._timeline()
         elif asset := re.fullmatch(r"/practice/((?:skins/)?[a-z-]+\.(js|css))", path):
             content = _asset(asset[1])
             self._reply(200 if content else 404, content, _TYPES[asset[2]], {"Cache-Control": "max-age=60"})
@@ -120,10 +130,10 @@ class Handler(BaseHTTPRequestHandler):
         backend, path = self.server.backend, urlsplit(self.path).path
         try:
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            if path == backend.skin.answer_path:
-                self._stream(backend.receive(json.loads(body)), resumed=False)
+            if path == backend.skin.action_path or fnmatchcase(path, backend.skin.answer_path.format(id="*")):
+                self._answer(body, resumed=False)
             elif path in ("/backend-api/f/conversation/resume", "/practice/resume"):
-                self._stream(backend.turns[json.loads(body)["turn"]], resumed=True)
+                self._answer(body, resumed=True)
             elif path == "/backend-api/f/conversation/prepare":
                 self._json({"status": "ok"})
             elif path == "/practice/upload":
@@ -139,11 +149,14 @@ class Handler(BaseHTTPRequestHandler):
     def _navigate(self, path: str) -> None:
         backend = self.server.backend
         skin, options = backend.skin, backend.options
-        chat = re.match(skin.chat_pattern, self.path)
-        if chat and options.error_page:
+        chat = skin.conversation_at(self.path, options.chat_path)
+        home = re.match(skin.home_pattern, self.path)
+        if chat:
+            backend.loads.append(Load(chat, time.time()))
+        if (chat and options.error_page) or (home and options.error_page == "all"):
             self._reply(500, b"<title>Error</title><h1>Internal Server Error</h1>", "text/html")
-        elif chat or re.match(skin.home_pattern, self.path):
-            self._page(chat["id"] if chat else None)
+        elif chat or home:
+            self._page(chat)
         elif path in ("/", "/login", "/sorry/index"):
             # The page moves itself to a wall's address, so a reload there starts from where it was.
             back = self._query("continue")
@@ -154,16 +167,23 @@ class Handler(BaseHTTPRequestHandler):
     def _page(self, conversation: str | None) -> None:
         backend = self.server.backend
         skin, options = backend.skin, backend.options
-        turns = [] if options.gone or options.challenge else backend.conversations.get(conversation or "", [])
+        limited = bool(conversation and options.loads_limited)
+        withheld = limited or options.challenge
+        turns = [] if options.gone or withheld else backend.conversations.get(conversation or "", [])
         boot = {
-            "options": asdict(options),
+            "skin": backend.name,
+            "options": options.for_page(),
             "home": skin.home,
             "chat": skin.chat,
             "answerPath": skin.answer_path,
+            "actionPath": skin.action_path,
+            "timelinePath": f"{skin.timeline_path}?RID=rpc",
+            "socketPath": f"{skin.socket_path}?uid={SECRET}",
+            "limited": limited,
             "conversation": conversation if turns else None,
-            "missing": bool(conversation and not turns and not options.challenge),
+            "missing": bool(conversation and not turns and not withheld),
             "turns": [turn.snapshot() for turn in turns],
-            "chats": backend.sidebar(),
+            "chats": backend.sidebar() if options.chat_list and not limited else [],
         }
         nonce = secrets.token_hex(8)
         # An image in an answer must not make the browser leave the machine.
@@ -180,7 +200,7 @@ class Handler(BaseHTTPRequestHandler):
             skin=backend.name,
             extra=_BOT_SCRIPT if skin.cloudflare else "",
         )
-        self._reply(403 if challenged else 200, page.encode(), "text/html", headers)
+        self._reply(403 if challenged else 429 if limited else 200, page.encode(), "text/html", headers)
 
     def _file(self, id: str, *, framed: bool) -> None:
         if id not in self.server.backend.files:
@@ -201,26 +221,100 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self._json({"detail": "Not found"}, 404)
 
-    def _stream(self, turn: Turn, *, resumed: bool) -> None:
+    def _answer(self, body: bytes, *, resumed: bool) -> None:
+        """A POST that sends a prompt, or asks for the rest of an answer."""
+        backend = self.server.backend
+        request = _request_in(body)
+        transport = request.get("transport", "fetch")
+        # The POST of a hand-off is written like any other, whatever the socket speaks.
+        written = backend.skin.dialect_for("fetch" if transport == "handoff" else transport)
+        turn = backend.turns[request["turn"]] if resumed else backend.receive(written.prompt(body), request)
+        dialect = backend.skin.dialect_for(transport)(turn, with_id=backend.options.wire_id)
+        if transport in ("fetch", "xhr"):
+            self._start_body(type(dialect))
+            for item in deliveries(dialect, resumed=resumed):
+                if isinstance(item, list):
+                    self._chunk(b"".join(item))
+                elif item == "reset":
+                    return self._reset()
+                else:
+                    return self._chunk(b"")
+            return self._end_body(aborted=backend.options.abort_at_end and turn.state["status"] == "done")
+        if transport == "channel":
+            line = backend.lines.setdefault(request["line"], Timeline())
+        else:
+            line = backend.lines.get(request["line"]) or Timeline()  # Its page has gone: nobody will read it.
+        if transport == "handoff" and not resumed:
+            self._start_body(written)
+            self._chunk(
+                b"".join([*written(turn, with_id=backend.options.wire_id).identity(), *handoff(turn)])
+            )
+            relay(dialect, line, resumed=False, framed=True)
+            return self._end_body(aborted=True)
+        relay(dialect, line, resumed=resumed, framed=transport != "channel")
+        return self._reply(200, b"{}", "application/json", {"Access-Control-Allow-Origin": "*"})
+
+    def _timeline(self) -> None:
+        """The standing GET of the `channel` transport."""
+        backend = self.server.backend
+        line = backend.lines.setdefault(self._query("line"), Timeline())
+        if not isinstance(line, Timeline):
+            return self._json({"detail": "Not found"}, 404)
+        dialect = backend.skin.dialect_for("channel")
+        self._start_body(dialect)
+        for item in line.drain(backend.options.channel_cadence):
+            if item == "reset":
+                return self._reset()
+            if item == "drop":
+                break
+            self._chunk(item)
+        if dialect.recess:
+            self._chunk(dialect.recess)
+        return self._chunk(b"")
+
+    def _socket(self) -> None:
+        """The standing socket of the `socket` and `handoff` transports."""
+        backend, name = self.server.backend, self._query("line")
+        backend.lines[name] = channel = Channel(self.connection)
+        try:
+            self._upgrade()
+            for frame in channel.messages():
+                dialect = backend.skin.dialect_for("socket")
+                turn = backend.receive(dialect.prompt(frame), _request_in(frame))
+                relay(dialect(turn, with_id=backend.options.wire_id), channel, resumed=False, framed=True)
+        finally:
+            del backend.lines[name]
+
+    def _start_body(self, dialect: type[Dialect]) -> None:
         headers = {"Transfer-Encoding": "chunked", "Access-Control-Allow-Origin": "*"}
-        self._head(200, {"Content-Type": "text/event-stream", **headers})
-        status = None
-        for delta in turn.follow(resumed=resumed):
-            status = delta["state"].get("status", status)
-            self._event(json.dumps(delta))
-        if status != "running":
-            self._event("[DONE]")
-        self.wfile.write(b"0\r\n\r\n")
+        # Without nosniff, the browser holds back the start of a plain-text body.
+        self._head(
+            200, {"Content-Type": dialect.content_type, "X-Content-Type-Options": "nosniff", **headers}
+        )
+        if dialect.preamble:
+            self._chunk(dialect.preamble)
 
-    def _event(self, data: str) -> None:
-        event = f"data: {data}\n\n".encode()
-        self.wfile.write(b"%x\r\n%b\r\n" % (len(event), event))
+    def _chunk(self, data: bytes) -> None:
+        """An empty one ends the body."""
+        self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
 
-    def _channel(self) -> None:
+    def _end_body(self, *, aborted: bool) -> None:
+        """A page can abort only a body that is still open, so that one ends late."""
+        if aborted:
+            self.close_connection = True
+            self.connection.settimeout(_ABORT_SECONDS)
+            with suppress(TimeoutError):
+                self.connection.recv(1)
+        self._chunk(b"")
+
+    def _reset(self) -> None:
+        self.close_connection = True
+        reset(self.connection)
+
+    def _upgrade(self) -> None:
         key = accept_key(self.headers.get("Sec-WebSocket-Key", ""))
         self._head(101, {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Accept": key})
         self.close_connection = True
-        self.server.backend.attend(Channel(self.connection), self._query("conversation"))
 
     def _json(self, value: object, status: int = 200) -> None:
         self._reply(status, json.dumps(value).encode(), "application/json")
@@ -236,6 +330,11 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in {"Cache-Control": "no-store", **headers}.items():
             self.send_header(name, value)
         self.end_headers()
+
+
+def _request_in(body: bytes) -> Json:
+    """What the page tells the server besides the prompt."""
+    return (unpack(body) or [{}])[-1]
 
 
 @cache

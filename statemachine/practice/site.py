@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from .backend import Backend
-from .conversation import Send
+from .conversation import Load, Send
 from .generation import Generation
 from .scenario import Scenario, Step
 from .server import Server
@@ -42,6 +42,11 @@ class PracticeSite:
     def sends(self) -> list[Send]:
         """One live record for each prompt posted, oldest first."""
         return self._backend.sends
+
+    @property
+    def loads(self) -> list[Load]:
+        """The id and the time of each load of a conversation, refused ones too, oldest first."""
+        return self._backend.loads
 
     def script(self, scenario: str | Scenario | Iterable[Step], when: str | None = None) -> None:
         """Answer prompts that contain `when` this way; with no `when`, those that match nothing else."""

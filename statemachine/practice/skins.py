@@ -1,10 +1,14 @@
 """What the server knows of each site. The markup is in page/skins."""
 
+import re
 from dataclasses import dataclass, replace
 
-from .page_options import Options
+from . import dialects
+from .dialects import Dialect
+from .page_options import Options, Transport
 
 _UUID = r"(?P<id>[0-9a-f-]{36})"
+_CLAUDE_RPC = "/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,12 +19,35 @@ class Skin:
     chat: str
     home_pattern: str
     chat_pattern: str
-    answer_path: str
+    answer_path: str  # {id} is the conversation's id.
     defaults: Options
+    dialect: type[Dialect]
+    socket_dialect: type[Dialect] | None = None
+    channel_dialect: type[Dialect] | None = None
+    # These paths are made up, except where a skin gives its own.
+    socket_path: str = "/ws/user"
+    action_path: str = "/api/actions"
+    timeline_path: str = "/api/timeline"
     hex_ids: bool = False
     markdown_prompts: bool = False
     trusted_types: bool = False
     cloudflare: bool = True
+
+    def dialect_for(self, transport: Transport) -> type[Dialect]:
+        own = {"socket": self.socket_dialect, "handoff": self.socket_dialect, "channel": self.channel_dialect}
+        return own.get(transport) or self.dialect
+
+    def moved(self, path: str, chat_path: str | None) -> str:
+        return path.replace(self.chat.format(id=""), chat_path, 1) if chat_path else path
+
+    def conversation_at(self, path: str, chat_path: str | None) -> str | None:
+        usual = self.chat.format(id="")
+        if chat_path and chat_path in path:
+            path = path.replace(chat_path, usual, 1)
+        elif chat_path and usual in path:
+            return None
+        found = re.match(self.chat_pattern, path)
+        return found["id"] if found else None
 
 
 _CHATGPT = Skin(
@@ -30,6 +57,7 @@ _CHATGPT = Skin(
     chat_pattern=r"(/g/[^/]+)?/c/(?P<id>[^/?]+)",
     answer_path="/backend-api/f/conversation",
     defaults=Options(paste_limit=10_000, mounted_turns=6),
+    dialect=dialects.ChatGPT,
 )
 
 SKINS = {
@@ -41,7 +69,11 @@ SKINS = {
         home_pattern=r"(/u/\d+)?/(app|gem/[^/?]+)/?(\?|$)",
         chat_pattern=r"(/u/\d+)?/(app|gem/[^/]+)/(?P<id>[0-9a-f]+)",
         answer_path="/_/BardChatUi/data/assistant.lamda.BardFrontendService/StreamGenerate",
-        defaults=Options(mounted_turns=10),
+        defaults=Options(mounted_turns=10, transport="xhr"),
+        dialect=dialects.Gemini,
+        channel_dialect=dialects.GeminiChannel,
+        action_path="/v1/processSession",
+        timeline_path="/v1/processSession",
         hex_ids=True,
         trusted_types=True,
         cloudflare=False,
@@ -52,7 +84,10 @@ SKINS = {
         home_pattern=r"/(project/[^/?]+)?(\?|$)",
         chat_pattern=rf"/(c/|chat/|project/[^/?]+\?(.*&)?chat=){_UUID}",
         answer_path="/rest/app-chat/conversations/new",
-        defaults=Options(mounted_turns=5, id_delay=0.5),
+        defaults=Options(mounted_turns=5, id_delay=0.5, transport="socket"),
+        dialect=dialects.Grok,
+        socket_dialect=dialects.GrokSocket,
+        socket_path="/ws/mgw/",
         markdown_prompts=True,
     ),
     "claude": Skin(
@@ -60,7 +95,11 @@ SKINS = {
         chat="/chat/{id}",
         home_pattern=r"/new/?(\?|$)",
         chat_pattern=rf"/chat/{_UUID}",
-        answer_path="/api/organizations/practice/chat_conversations/current/completion",
+        answer_path="/api/organizations/practice/chat_conversations/{id}/completion",
         defaults=Options(paste_limit=10_000, mounted_turns=6),
+        dialect=dialects.Claude,
+        channel_dialect=dialects.ClaudeTimeline,
+        action_path=f"{_CLAUDE_RPC}/PerformAction",
+        timeline_path=f"{_CLAUDE_RPC}/StreamTimeline",
     ),
 }

@@ -1,107 +1,16 @@
 """The practice site, driven by plain Playwright. Gates hold each state, so nothing depends on timing."""
 
 import json
-import os
-import re
-import shutil
-import time
-from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from http.client import HTTPConnection
 from typing import Any
 
 import pytest
-from playwright.sync_api import Error, Locator, Page, sync_playwright
+from practice.tabs import PATIENCE, Opener
 
 from lastword.practice import SKINS, PracticeSite, Scenario
 from lastword.practice.rendering import Document, parse
-
-PATIENCE = 30_000
-LOOPBACK_ONLY = [
-    "--disable-background-networking",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
-
-# The answer, the Stop button, and a control that only a finished answer has.
-MARKUP = {
-    "chatgpt": (
-        "[data-chatgpt-selection-message-id]",
-        "form [aria-label=Stop]",
-        "[aria-label='Regenerate response']",
-    ),
-    "chatgpt-classic": (
-        "[data-message-author-role=assistant]",
-        "[data-testid=stop-button]",
-        "[data-testid=good-response-turn-action-button]",
-    ),
-    "gemini": (".markdown-main-panel", ".send-button.stop button", ".response-footer.complete"),
-    "grok": (
-        "[data-testid=assistant-message] .response-content-markdown",
-        "[aria-label='Stop model response']",
-        "[aria-label=Regenerate]",
-    ),
-    "claude": ("[data-perf-reply-text]", "[data-testid=chat-input-stop]", "[data-testid=action-bar-retry]"),
-}
-
-
-class Tab:
-    def __init__(self, page: Page, site: PracticeSite) -> None:
-        self.site = site
-        self.page = page
-        self.answer, self.stop, self.finished = map(self.page.locator, MARKUP[site.skin])
-        self.editor = self.page.locator(".composer [role=textbox]")
-
-    def ask(self, prompt: str) -> None:
-        self.editor.focus()
-        self.page.keyboard.insert_text(prompt)
-        self.page.keyboard.press("Enter")
-
-    def until(self, condition: Callable[[], object]) -> None:
-        """Polls faster than Playwright's `expect`, and can watch the server's records too."""
-        deadline = time.monotonic() + PATIENCE / 1000
-        while not condition():
-            assert time.monotonic() < deadline, f"Never came true on: {self.page.inner_text('body')}"
-            self.page.wait_for_timeout(10)
-
-    def shows(self, locator: Locator, *texts: str) -> None:
-        self.until(lambda: tuple(locator.locator("p").all_text_contents()) == texts)
-
-    def has(self, locator: Locator, count: int = 1) -> None:
-        self.until(lambda: locator.count() == count)
-
-
-Opener = Callable[..., Tab]
-
-
-@pytest.fixture(scope="module")
-def practice_page() -> Iterator[Page]:
-    executable = (
-        os.environ.get("LASTWORD_BROWSER") or shutil.which("chromium") or shutil.which("google-chrome")
-    )
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=executable, args=["--no-sandbox", *LOOPBACK_ONLY]
-        )
-        yield browser.new_page()
-        browser.close()
-
-
-@pytest.fixture
-def open_tab(practice_page: Page) -> Iterator[Opener]:
-    errors: list[str] = []
-
-    def note(error: Error) -> None:
-        errors.append(error.message)
-
-    practice_page.on("pageerror", note)
-    with ExitStack() as stack:
-        yield lambda skin="chatgpt", **options: Tab(
-            practice_page, stack.enter_context(PracticeSite(skin, **options))
-        )
-        practice_page.goto("about:blank")
-    practice_page.remove_listener("pageerror", note)
-    assert not errors
+from lastword.practice.wire_format import unpack
 
 
 @pytest.mark.parametrize("skin", SKINS)
@@ -217,9 +126,9 @@ def test_fifty_streams_at_once_keep_their_own_answers() -> None:
         with connection.getresponse() as response:
             if len(site.sends) == 50:
                 site.release("all")
-            events = re.findall(r"^data: (\{.*)", response.read().decode(), re.MULTILINE)
+            events = unpack(response.read())
         connection.close()
-        return "".join(part["source"] for event in events for part in json.loads(event)["parts"] if part)
+        return "".join(part["source"] for event in events for part in event["parts"] if part)
 
     with PracticeSite() as site, ThreadPoolExecutor(50) as pool:
         site.script([{"say": "{prompt}"}, {"wait": "all"}, {"say": " ends."}])
@@ -245,6 +154,9 @@ def test_named_scenarios_are_valid() -> None:
         {"say": "text", "pause": 1},
         {"say": "text", "rate": 0},
         {"pause": "long"},
+        {"reset": 2},
+        {"stream_error": "broken"},
+        {"error": True, "fades": 1},
         {"signs": {"stpo": True}},
         {"configure": {"signedout": True}},
     ],

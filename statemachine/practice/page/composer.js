@@ -1,6 +1,6 @@
 // The editor, attachments and sending. As in ProseMirror, the text lives in a model that the DOM only shows.
 
-import { h, patch } from "./dom.js";
+import { h, patch, served } from "./dom.js";
 import { follow } from "./network.js";
 import { page, passed, redraw, set } from "./state.js";
 
@@ -19,7 +19,7 @@ const showing = new WeakMap();
 function paint(element) {
   if (showing.get(element) === page.draft) return;
   showing.set(element, page.draft);
-  const lineBreak = h(element.matches(".ProseMirror") ? "br.ProseMirror-trailingBreak" : "br");
+  const lineBreak = h(element.matches(served(".ProseMirror")) ? "br.ProseMirror-trailingBreak" : "br");
   const spaced = (line) => line.replace(/^ | (?= )| $/g, NBSP);
   patch(element, page.draft.split("\n").map((line) => h("p", { class: !page.draft && "placeholder" }, spaced(line) || lineBreak)));
 }
@@ -159,9 +159,9 @@ export async function submit(event) {
   const turn = { id, parts: [], revision: 0, live: true, sentAt: performance.now() };
   set({ turns: [...page.turns, turn], toast: null, menu: null });
   turn.followed = follow(turn, {
-    action: "next",
-    messages: [{ id, author: { role: "user" }, content: { content_type: "text", parts: [page.draft] } }],
-    conversation_id: page.options.signed_out ? null : page.conversation,
+    prompt: page.draft,
+    conversation: page.options.signed_out ? null : page.conversation,
+    unsaved: page.options.signed_out || new URLSearchParams(location.search).has("temporary-chat"),
     model: choice("model"),
     effort: choice("effort"),
     work_mode: Boolean(page.skin.hasWorkMode && choice("work_mode")),

@@ -1,5 +1,7 @@
 // A small virtual DOM. It never parses HTML, so it works under Trusted Types, and it touches only what differs.
 
+import { servedName, servedSelector, servedTag, servedValue } from "./renaming.js";
+
 const shapes = new Map();
 const drawn = new WeakMap();
 const SVG = new Set(["svg", "path", "g"]);
@@ -45,6 +47,21 @@ export function patch(parent, ...children) {
   patchChildren(parent, flatten(children));
 }
 
+/** For any selector that the page's own code looks up, so that it follows the `renamed` option. */
+export const served = servedSelector;
+
+const usualSelectors = new Map();
+
+/** Empties `root`, so that it is drawn again under the current names, and makes the style sheet follow. */
+export function rename(root) {
+  root.replaceChildren();
+  const rules = [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules]).filter((rule) => rule.selectorText);
+  for (const rule of rules) {
+    if (!usualSelectors.has(rule)) usualSelectors.set(rule, rule.selectorText);
+    rule.selectorText = served(usualSelectors.get(rule));
+  }
+}
+
 function patchChildren(parent, children) {
   let cursor = parent.firstChild;
   let same = 0;
@@ -76,7 +93,7 @@ function patchChildren(parent, children) {
 function create(tag) {
   if (SVG.has(tag)) return document.createElementNS("http://www.w3.org/2000/svg", tag);
   if (MATHML.has(tag)) return document.createElementNS("http://www.w3.org/1998/Math/MathML", tag);
-  return document.createElement(tag);
+  return document.createElement(servedTag(tag));
 }
 
 function update(node, view) {
@@ -98,8 +115,8 @@ function update(node, view) {
       node[name] = value || null;
       continue;
     }
-    if (value === false) node.removeAttribute(name);
-    else node.setAttribute(name, value === true ? "" : value);
+    if (value === false) node.removeAttribute(servedName(name));
+    else node.setAttribute(servedName(name), servedValue(name, value === true ? "" : `${value}`));
     tally.changes++;
   }
   if (view.paint) view.paint(node);

@@ -1,15 +1,16 @@
 // Runs a skin: decides which turns, signs and walls show, and keeps the address in step.
 
 import { setDraft } from "./composer.js";
-import { h, nest, patch, tally } from "./dom.js";
-import { apply, connect, follow, report } from "./network.js";
-import { boot, change, page, passed, redraw, set } from "./state.js";
-import { titleOf } from "./widgets.js";
+import { h, nest, patch, rename, served, tally } from "./dom.js";
+import { apply, connect, follow, looksFinished, report, standBy } from "./network.js";
+import { titleOf } from "./sidebar.js";
+import { boot, change, moved, page, passed, redraw, set, unmoved } from "./state.js";
 
 const STATES = { running: "in_progress", error: "in_progress", done: "complete", stopped: "cancelled" };
 const ANSWER_KINDS = new Set(["text", "image", "file", "elsewhere", "candidate"]);
 
-let address = location.pathname + location.search;
+let address = unmoved(location.pathname + location.search);
+let names = JSON.stringify([[], 0]);
 let draftRestored = false;
 let earlierTurns = 0;
 
@@ -69,16 +70,23 @@ function advance() {
     if (turn.sentAt && !turn.committedAt && passed(turn.sentAt, options.commit_delay)) commit(turn);
     if (turn.sentAt && !turn.committedAt) continue;
     if (turn.error && toasts(turn) && !turn.toasted) {
-      turn.toasted = true;
+      turn.toasted = performance.now();
       page.toast = turn.error.text ?? skin.errorText;
       if (skin.errorsAreToasts && !turn.parts.length) setDraft(turn.prompt);
+    }
+    if (turn.error?.fades !== undefined && passed(turn.toasted, turn.error.fades)) {
+      page.toast = null;
+      looksFinished(turn);
     }
     if (turn.sentAt && !turn.durable && !turn.guest && durableIsDue()) {
       turn.durable = true;
       address = skin.address(page.base ?? new URL(address, location.origin), turn);
-      if (turn === page.opening) page.chats = [{ id: turn.conversation, prompt: turn.prompt }, ...page.chats];
       // The address changes at the end of this draw.
       queueMicrotask(() => report(turn, "durable"));
+    }
+    if (turn === page.opening && turn.durable && !turn.listed && passed(turn.sentAt, options.list_delay)) {
+      turn.listed = true;
+      page.chats = [{ id: turn.conversation, prompt: turn.prompt }, ...page.chats];
     }
   }
 }
@@ -141,19 +149,25 @@ function draw() {
   const turns = mount(visibleTurns(), rebuilt);
   const last = turns.at(-1);
   page.answering = last?.signs.stop && last;
-  page.dialog = ["rate_limited", "consent"].find((name) => options[name] && !page.dismissed.has(name));
+  const dialogs = { rate_limited: options.rate_limited || boot.limited, consent: options.consent };
+  page.dialog = Object.keys(dialogs).find((name) => dialogs[name] && !page.dismissed.has(name));
+
+  const root = document.getElementById("root");
+  const wanted = JSON.stringify([options.renamed, options.rename_seed]);
+  if (names !== wanted) rename(root);
+  names = wanted;
 
   const covered = wall();
   const before = tally.changes;
   const mounted = turns.filter((turn) => turn.signs.mounted);
-  patch(document.getElementById("root"), covered ? covered.view : [
+  patch(root, covered ? covered.view : [
     h(".app", { class: options.send_shifts && "shifts", inert: Boolean(page.dialog) }, skin.app(mounted, last)),
     page.dialog && skin.dialogs[page.dialog](),
   ]);
   skin.afterDraw?.();
   if (tally.changes > before) rebuilt.forEach(reportChange);
 
-  const url = covered?.path ? `${covered.path}?continue=${encodeURIComponent(address)}` : address;
+  const url = covered?.path ? `${covered.path}?continue=${encodeURIComponent(moved(address))}` : moved(address);
   if (url !== location.pathname + location.search) history.replaceState(null, "", url);
   const chat = !options.signed_out && page.chats.find(({ id }) => id === page.conversation);
   const title = covered?.title ?? (chat ? titleOf(chat.prompt) : skin.name);
@@ -171,25 +185,26 @@ function onMessage({ options, turn: delta }) {
   if (delta) {
     const turn = page.turns.find(({ id }) => id === delta.state.id);
     // A stream that is still open would go on from its own, older, copy.
-    if (turn) Promise.resolve(turn.followed).then(() => apply(turn, delta));
+    if (turn) Promise.resolve(turn.followed).then(() => turn.breaks === "reset" || apply(turn, delta));
   } else if (boot.options.challenge && !options.challenge) {
-    history.replaceState(null, "", address);
+    history.replaceState(null, "", moved(address));
     location.reload();
   } else if (JSON.stringify(options) !== JSON.stringify(page.options)) {
     for (const name of page.dismissed) if (!options[name]) page.dismissed.delete(name);
     set({ options });
+    standBy();
   }
 }
 
 function listen() {
   addEventListener("keydown", ({ key }) => key === "Escape" && set({ menu: null }));
   addEventListener("pointerdown", ({ target }) => {
-    if (page.menu && !target.closest("[role=menu], [aria-haspopup]")) set({ menu: null });
+    if (page.menu && !target.closest(served("[role=menu], [aria-haspopup]"))) set({ menu: null });
   });
   addEventListener("visibilitychange", redraw);
   addEventListener("resize", redraw);
   addEventListener("wheel", ({ target, deltaY }) => {
-    const scroller = target.closest(".scroller");
+    const scroller = target.closest(served(".scroller"));
     if (!scroller || deltaY >= 0 || scroller.scrollHeight + scroller.scrollTop > scroller.clientHeight + 200) return;
     earlierTurns += page.options.mounted_turns;
     redraw();
@@ -203,11 +218,13 @@ function listen() {
 export function start(skin) {
   Object.assign(page, { skin, draw });
   connect(onMessage);
+  standBy();
   listen();
   for (const snapshot of boot.turns) {
     const turn = { parts: [], revision: 0 };
     apply(turn, snapshot);
     page.turns.push(turn);
+    if (turn.error?.fades !== undefined) looksFinished(turn);
     if (turn.status === "running") change(turn, { live: true, followed: follow(turn) });
   }
   if (boot.missing) {

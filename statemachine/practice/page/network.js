@@ -1,9 +1,8 @@
-// The answer's event stream, and the channel that carries options and reports.
+// Follows an answer over any transport. The control channel carries options down and reports up, never a prompt.
 
 import { boot, change, page } from "./state.js";
-
-const SAME_ORIGIN_STREAMS = 3;
-const STREAMS_A_SPARE = 5;
+import { post, socketLine, timelineLine } from "./transports.js";
+import { promptRequest, resumeRequest } from "./wire.js";
 
 let socket;
 const unsent = [];
@@ -21,16 +20,6 @@ export function report(turn, event, at = Date.now()) {
   else unsent.push(message);
 }
 
-// A browser gives each origin six connections across all tabs, so later streams go to spare ports.
-function withOrigin(use, lane = 0) {
-  return navigator.locks.request(`lane-${lane}`, { ifAvailable: true }, async (lock) => {
-    if (!lock) return withOrigin(use, lane + 1);
-    if (lane < SAME_ORIGIN_STREAMS) return use("");
-    const spare = await fetch(`/practice/spare/${Math.floor((lane - SAME_ORIGIN_STREAMS) / STREAMS_A_SPARE)}`);
-    return use(await spare.json());
-  });
-}
-
 export function apply(turn, { state, parts }) {
   turn.parts = parts.map((delta, index) => {
     const old = turn.parts[index];
@@ -38,30 +27,57 @@ export function apply(turn, { state, parts }) {
     const source = delta.appended ? old.source + delta.source : delta.source;
     return { ...delta, source, blocks: (old?.blocks.slice(0, delta.keep) ?? []).concat(delta.blocks) };
   });
-  change(turn, { interrupted: false, ...state });
+  change(turn, { interrupted: false, breaks: null, ...state });
 }
 
-async function read(turn, path, request) {
-  await withOrigin(async (origin) => {
-    const response = await fetch(origin + path, { method: "POST", body: JSON.stringify(request) });
-    if (!response.ok) return;
-    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    let rest = "";
-    for (let chunk; !(chunk = await reader.read()).done; ) {
-      const events = (rest + chunk.value).split("\n\n");
-      rest = events.pop();
-      for (const event of events) if (event !== "data: [DONE]") apply(turn, JSON.parse(event.slice(6)));
-    }
-  }).catch((error) => console.warn("The stream broke:", error));
+export const looksFinished = (turn) => change(turn, { status: "done", error: null, thinking: false, notice: null, placeholder: null });
+
+const LINES = { socket: socketLine, handoff: socketLine, channel: timelineLine };
+let line = null;
+
+/** The standing connection that the transport needs, if any. It is opened now if it is not open. */
+export function standBy() {
+  const open = LINES[page.options.transport];
+  if (open && (line?.open !== open || line.over)) {
+    const opened = (line = Object.assign(open(receive), { open }));
+    opened.ended.then(() => setTimeout(() => line === opened && standBy(), opened.wasOpen ? 0 : 2000));
+  }
+  return open && line;
 }
 
-/** Follow a turn to its end, resuming when the stream breaks. With a `request`, post it first. */
-export async function follow(turn, request) {
-  const resume = () => read(turn, page.skin.resumePath ?? "/practice/resume", { turn: turn.id });
-  await (request ? read(turn, boot.answerPath, request) : resume());
+function receive({ turn: id, ...delta }) {
+  const turn = page.turns.find((each) => each.id === id);
+  apply(turn, delta);
+  if (turn.breaks === "reset") report(turn, "caught-up");
+  else if (turn.breaks || turn.status !== "running") turn.onPause();
+}
+
+/** One try: until the answer ends or its connection does. */
+async function read(turn, question) {
+  const { transport, abort_at_end: abortAtEnd } = page.options;
+  const standing = standBy();
+  const paused = new Promise((resolve) => (turn.onPause = resolve));
+  const aborts = () => abortAtEnd && turn.status === "done";
+  const route = { turn: turn.id, transport, line: standing?.id };
+  const request = question ? promptRequest(question, route) : resumeRequest(route);
+  if (!standing) return post(request, { xhr: transport === "xhr", receive, aborts });
+
+  await standing.ready;
+  if (question && transport === "socket") standing.send(request.body);
+  else await post(request, { receive, aborts: (text) => text.includes("[DONE]") });
+  await Promise.race([paused, standing.ended]);
+  if (turn.breaks === "drop" && transport !== "channel") await standing.ended;
+  if (aborts()) standing.close();
+}
+
+/** Follow a turn to its end, resuming when the stream drops. With a `question`, send it first. */
+export async function follow(turn, question) {
+  const attempt = (first) => read(turn, first).catch((error) => console.warn("The stream broke:", error));
+  await attempt(question);
   while (turn.status === "running") {
+    if (turn.breaks === "reset") return looksFinished(turn);
     change(turn, { interrupted: true });
     await new Promise((resolve) => setTimeout(resolve, (turn.resumeAfter ?? 1) * 1000));
-    await resume();
+    await attempt();
   }
 }

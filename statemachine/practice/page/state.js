@@ -59,4 +59,10 @@ export function passed(start, seconds) {
   return false;
 }
 
+const usualChatPath = boot.chat.replace("{id}", "");
+
+/** An address as the `chat_path` option serves it. */
+export const moved = (address) => address.replace(usualChatPath, page.options.chat_path ?? usualChatPath);
+export const unmoved = (address) => address.replace(page.options.chat_path ?? usualChatPath, usualChatPath);
+
 export const t = (label) => (page.options.locale === "ja" && JAPANESE[label]) || label;

@@ -1,0 +1,91 @@
+// How each site writes a prompt into a request, and the data that only this page and its server read.
+// dialects.py reads these requests. Only the place of the prompt and of the conversation's id follows the real sites.
+
+import { boot, page } from "./state.js";
+
+const MARK = "_pd7f3a_";
+const utf8 = (text) => new TextEncoder().encode(text);
+
+function pack(value) {
+  const base64 = btoa(String.fromCharCode(...utf8(JSON.stringify(value))));
+  return `${MARK}${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}.`;
+}
+
+/** Takes a stream's text in pieces, whatever its framing, and calls `receive` with each packed value in it. */
+export function unpacker(receive) {
+  let rest = "";
+  return (text) => {
+    rest += text;
+    for (;;) {
+      const start = rest.indexOf(MARK);
+      const end = start < 0 ? -1 : rest.indexOf(".", start);
+      if (end < 0) {
+        rest = rest.slice(start < 0 ? -MARK.length : start);
+        return;
+      }
+      const base64 = rest.slice(start + MARK.length, end);
+      rest = rest.slice(end + 1);
+      receive(JSON.parse(atob(base64.replaceAll("-", "+").replaceAll("_", "/"))));
+    }
+  };
+}
+
+function join(pieces) {
+  const whole = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
+  pieces.reduce((at, piece) => (whole.set(piece, at), at + piece.length), 0);
+  return whole;
+}
+
+const varint = (number) => (number < 128 ? [number] : [(number & 127) | 128, ...varint(number >>> 7)]);
+
+function field(number, ...content) {
+  const body = join(content.map((each) => (typeof each === "string" ? utf8(each) : each)));
+  return join([varint((number << 3) | 2), varint(body.length), body]);
+}
+
+function protobuf({ prompt, id, turn, practice }) {
+  const message = join([field(1, field(2, id ?? "")), field(2, field(2, turn), field(3, prompt)), field(14, practice)]);
+  return join([[0, ...[24, 16, 8, 0].map((shift) => (message.length >>> shift) & 255)], message]);
+}
+
+const chatgpt = ({ prompt, id, turn, practice }) => JSON.stringify({
+  action: "next",
+  messages: [{ id: turn, author: { role: "user" }, content: { content_type: "text", parts: [prompt] } }],
+  conversation_id: id,
+  practice,
+});
+
+const BODIES = {
+  chatgpt,
+  "chatgpt-classic": chatgpt,
+  claude: (asked, transport) => {
+    if (transport === "channel") return protobuf(asked);
+    return JSON.stringify({ prompt: asked.prompt, conversation_uuid: transport === "socket" ? asked.id : undefined, practice: asked.practice });
+  },
+  gemini: (asked, transport) => {
+    if (transport === "channel") return protobuf(asked);
+    const inner = JSON.stringify([[asked.prompt, 0, null, null, null, null, 0], ["en"], [asked.id ? `c_${asked.id}` : "", "", ""]]);
+    return `f.req=${encodeURIComponent(JSON.stringify([null, inner]))}&at=practice-secret&practice=${asked.practice}&`;
+  },
+  grok: ({ prompt, id, practice }, transport) => {
+    if (transport !== "socket") return JSON.stringify({ message: prompt, practice });
+    const item = { role: "user", content: [{ type: "input_text", text: prompt }] };
+    return JSON.stringify({ session_id: id, event: { type: "response.create", event_id: `evt_resp_${Date.now()}`, item }, practice });
+  },
+};
+
+/** The `path`, `headers` and `body` that send a prompt. On a socket, the body is the frame. */
+export function promptRequest({ prompt, ...question }, route) {
+  // Claude's page chooses the id of a new conversation.
+  const conversation = question.conversation ?? (boot.skin === "claude" ? crypto.randomUUID() : undefined);
+  const id = page.options.wire_id ? conversation : undefined;
+  const body = BODIES[boot.skin]({ prompt, id, turn: route.turn, practice: pack({ ...question, ...route, conversation }) }, route.transport);
+  const isForm = boot.skin === "gemini" && typeof body === "string";
+  return {
+    path: route.transport === "channel" ? boot.actionPath : boot.answerPath.replace("{id}", id ?? "current"),
+    headers: isForm ? { "Content-Type": "application/x-www-form-urlencoded;charset=UTF-8" } : {},
+    body,
+  };
+}
+
+export const resumeRequest = (route) => ({ path: page.skin.resumePath ?? "/practice/resume", body: JSON.stringify({ practice: pack(route) }) });
