@@ -27,7 +27,7 @@ async def send(prompt: str, **options: Unpack[Options]) -> Session:
 
 
 async def ask(prompt: str, *, notifier: api.Notifier | None = None, **options: Unpack[Options]) -> Session:
-    return await wait(await submit(prompt, **options), notifier=notifier)
+    return await wait(await asyncio.to_thread(api.submit_within, None, prompt, options), notifier=notifier)
 
 
 async def wait(

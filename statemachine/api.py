@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from .client import commands, follow
 from .client.options import Duration, Options
-from .client.runner_watch import RunnerWatch
+from .client.runner_watch import RunnerWatch, runner_notices
 from .errors import way_back
 from .home import Home
 from .session import Event, Session, id_of
@@ -26,7 +26,7 @@ log = logging.getLogger("lastword")
 
 def submit(prompt: str, **options: Unpack[Options]) -> Session:
     """Store a question and return at once. The runner sends it."""
-    return submit_within(None, prompt, options)
+    return _with_notices(submit_within(None, prompt, options))
 
 
 def submit_within(confinement: "Confinement | None", prompt: str, options: Options) -> Session:
@@ -50,7 +50,7 @@ def send(prompt: str, **options: Unpack[Options]) -> Session:
 
 def ask(prompt: str, *, notifier: Notifier | None = None, **options: Unpack[Options]) -> Session:
     """Send a prompt and return its complete session. Any other end raises a SessionError."""
-    return wait(submit(prompt, **options), notifier=notifier)
+    return wait(submit_within(None, prompt, options), notifier=notifier)
 
 
 def wait(id: Session | str, *, limit: Duration | None = None, notifier: Notifier | None = None) -> Session:
@@ -81,7 +81,7 @@ def get(id: Session | str) -> Session:
         if not session.done:
             with way_back([session.id]):
                 RunnerWatch(store).check()
-        return session
+    return _with_notices(session)
 
 
 def sessions(limit: int = 20) -> list[Session]:
@@ -117,6 +117,20 @@ def following(
         follower = follow.Follower(store, [id_of(id)], limit, until)
         with way_back(follower.sessions):
             yield follower
+
+
+def notices_about(*sessions: Session) -> list[str]:
+    """Why the runner may not finish them."""
+    if not (running := [session for session in sessions if not session.done]):
+        return []
+    with follow.store_of([session.id for session in running]) as store:
+        return runner_notices(store, running)
+
+
+def _with_notices(session: Session) -> Session:
+    for notice in notices_about(session):
+        log.warning("%s", notice)
+    return session
 
 
 def _stream(follower: follow.Follower) -> Iterator[Event]:

@@ -1,13 +1,18 @@
 """Where state lives, and which browser the environment asks for."""
 
 import os
+import stat
+import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 from .errors import LastwordError
 
-_DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS")
+DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE")
+BUS = "DBUS_SESSION_BUS_ADDRESS"
+_DESKTOP = (*DISPLAY, BUS, "XDG_CURRENT_DESKTOP", "KDE_SESSION_VERSION")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +34,21 @@ class Home:
             raise self.unwritable(error.strerror) from error
         if not os.access(self.path, os.W_OK):
             raise self.unwritable("permission denied")
+        if self.is_exposed():
+            with suppress(OSError):  # `doctor` reports a folder that stays open.
+                self._make_private()
+
+    def is_exposed(self) -> bool:
+        return sys.platform != "win32" and bool(self.path.stat().st_mode & 0o077)
+
+    def _make_private(self) -> None:
+        """A folder that others depend on, such as /tmp or the user's own home, is not ours to close."""
+        (self.path / "sessions").mkdir(mode=0o700, exist_ok=True)
+        (self.path / "sessions").chmod(0o700)
+        about, user = self.path.stat(), Path(os.path.expanduser("~")).resolve()
+        shared = about.st_mode & stat.S_ISVTX or user.is_relative_to(self.path.resolve())
+        if not shared and about.st_uid == (self.path / "sessions").stat().st_uid:
+            self.path.chmod(stat.S_IMODE(about.st_mode) & ~0o077)
 
     def unwritable(self, cause: object) -> LastwordError:
         return LastwordError(f"cannot write to {self.path}: {cause}; set LASTWORD_HOME to a writable folder")
@@ -40,6 +60,10 @@ class Home:
     @property
     def profile(self) -> Path:
         return self.path / "profile"
+
+    @property
+    def sign_in(self) -> Path:
+        return self.path / "sign-in.json"
 
     @property
     def settings(self) -> Path:
@@ -55,11 +79,20 @@ class Home:
 
     @property
     def runner_pid(self) -> Path:
+        """Its time of change is the runner's heartbeat."""
         return self.path / "runner.pid"
 
     @property
     def runner_log(self) -> Path:
         return self.path / "runner.log"
+
+    @property
+    def runner_crashes(self) -> Path:
+        return self.path / "runner.crashes"
+
+    @property
+    def cache(self) -> Path:
+        return self.path / "cache"
 
     def folder(self, session: str) -> Path:
         """Holds a session's uploads, its generated files and its saved page."""
@@ -67,6 +100,9 @@ class Home:
 
     def uploads(self, session: str) -> Path:
         return self.folder(session) / "uploads"
+
+    def environment(self, session: str) -> Path:
+        return self.folder(session) / "environment.json"
 
     def saved_page(self, session: str) -> Path:
         return self.folder(session) / "page.html"

@@ -16,8 +16,9 @@ from mcp_types import ListRootsResult, ToolAnnotations
 from pydantic import Field
 
 from .. import aio, api
+from ..client import commands
 from ..client.confinement import Confinement
-from ..client.follow import TICK
+from ..client.follow import TICK, store_of
 from ..client.options import Options
 from ..client.plan import checked_address
 from ..errors import LastwordError, SessionError, UsageError
@@ -25,7 +26,7 @@ from ..home import Home
 from ..schema.base import suggestion
 from ..schema.catalog import load_vendor, vendor_files
 from ..schema.settings import load_settings
-from ..session import stop_outcome
+from ..session import Session, stop_outcome
 from ..version import VERSION
 from . import results
 
@@ -93,7 +94,7 @@ async def send(
     options |= {"key": key, "url": url, "timeout": timeout}
     with _as_tool_error():
         session = await asyncio.to_thread(api.submit_within, _confinement(roots), prompt, options)
-        return results.with_answer(session, _page(None))
+        return results.with_answer(session, _page(None)) | _about_runner(session)
 
 
 @server.tool(annotations=_READ_ONLY)
@@ -116,7 +117,8 @@ async def wait(
                 follower.poll()
             (session,) = follower.results()
         if not session.done:
-            return results.described(session) | {"message": f"still running ({session.holding}); wait again"}
+            message = f"still running ({session.holding}); wait again"
+            return results.described(session) | {"message": message} | _about_runner(session)
         if session.state != "complete":
             raise SessionError(session)
         return results.with_answer(session, _page(page))
@@ -132,11 +134,11 @@ async def status(
     """One session with its answer, or without `id` the recent sessions without theirs."""
     with _as_tool_error():
         if id is not None:
-            return results.with_answer(await aio.get(id), _page(page))
-        sessions = await aio.sessions(limit)
+            return results.with_answer(session := await aio.get(id), _page(page)) | _about_runner(session)
+        about = _about_runner(*(sessions := await aio.sessions(limit)))
     if server.confined if brief is None else brief:
-        return {"sessions": [results.brief(each) for each in sessions]}
-    return {"sessions": [results.described(each) | {"answer": None} for each in sessions]}
+        return {"sessions": [results.brief(each) for each in sessions]} | about
+    return {"sessions": [results.described(each) | {"answer": None} for each in sessions]} | about
 
 
 @server.tool()
@@ -149,14 +151,16 @@ async def resume(
     with _as_tool_error():
         if url is not None and (confinement := _confinement(ListRootsResult(roots=[]))):
             confinement.check_address(checked_address(url))
-        return results.with_answer(await aio.resume(id, timeout=timeout, url=url), _page(None))
+        with store_of([id]) as store:
+            session = await asyncio.to_thread(commands.resume, store, id, timeout, url, LONGEST_WAIT)
+        return results.with_answer(session, _page(None))
 
 
 @server.tool()
 async def stop(id: Id) -> dict[str, Any]:
     """Press the site's Stop and cancel the session. `message` says whether the site may go on."""
-    with _as_tool_error():
-        session = await aio.stop(id)
+    with _as_tool_error(), store_of([id]) as store:
+        session = await asyncio.to_thread(commands.stop, store, id, LONGEST_WAIT)
         if not session.done:
             raise LastwordError(f"{session.id} {stop_outcome(session)}")
         return {"message": f"{session.id} {stop_outcome(session)}"} | results.with_answer(
@@ -188,6 +192,11 @@ def _confinement(given: ListRootsResult) -> Confinement | None:
     addresses = [urlsplit(str(root.uri)) for root in given.roots]
     folders = [Path(url2pathname(each.path)) for each in addresses if each.netloc in ("", "localhost")]
     return Confinement.to(Home.locate(), folders)
+
+
+def _about_runner(*sessions: Session) -> dict[str, Any]:
+    notices = api.notices_about(*sessions)
+    return {"runner": [f"tell the user: {notice}" for notice in notices]} if notices else {}
 
 
 def _page(asked: int | None) -> int | None:

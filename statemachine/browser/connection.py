@@ -5,6 +5,7 @@ import hashlib
 import time
 from contextlib import suppress
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from playwright.async_api import Browser, CDPSession, Dialog, Page, Playwright
 from playwright.async_api._generated import mapping  # type: ignore[attr-defined]
@@ -37,7 +38,7 @@ async def connect(playwright: Playwright, endpoint: str, *, local: bool) -> Brow
 
 class BrowserConnection:
     def __init__(self, home: Home, endpoint: str | None, *, sweeps: bool = True) -> None:
-        """Only the runner's link `sweeps` away the blank tabs that a dead runner left."""
+        """Only the runner's connection `sweeps` away the blank tabs that a dead runner left."""
         self.home, self.endpoint, self._sweeps = home, endpoint, sweeps
         self.attended = True
         self.lost_at = 0.0  # when the connection was last lost
@@ -47,6 +48,7 @@ class BrowserConnection:
         self._browser: Browser | None = None
         self._cdp: CDPSession
         self._tabs: dict[str, Tab] = {}
+        self._focusing: WeakKeyDictionary[Tab, asyncio.Task[None]] = WeakKeyDictionary()
         self._arrived = asyncio.Condition()
         self._connecting = asyncio.Lock()
         self._failure: tuple[float, NoBrowser] | None = None
@@ -56,7 +58,7 @@ class BrowserConnection:
         return self._browser is not None and self._browser.is_connected()
 
     async def ensure(self, choice: BrowserChoice, settings: Settings) -> None:
-        """Connects, starting our own browser if need be. Those who waited on a failure share it."""
+        """Connects, starting our browser if need be. Callers that waited for a failed try get its error."""
         asked = time.monotonic()
         async with self._connecting:
             if self.connected:
@@ -104,8 +106,9 @@ class BrowserConnection:
         await self.close()
 
     def tab(self, target: str) -> Tab | None:
+        """A tab of ours, if it is attached."""
         tab = self._tabs.get(target)
-        return tab if tab and not tab.gone else None
+        return self._focused(tab) if tab and not tab.gone else None
 
     async def targets(self) -> dict[str, str]:
         """The address of every tab, the hung and the crashed too."""
@@ -123,7 +126,7 @@ class BrowserConnection:
         async def arrival() -> Tab:
             async with self._arrived:
                 await self._arrived.wait_for(lambda: target in self._tabs or not self.connected)
-            return self._tabs[target]
+            return self._focused(self._tabs[target])
 
         return await bounded(arrival(), _CONNECT_SECONDS)
 
@@ -139,6 +142,17 @@ class BrowserConnection:
 
     async def show_tab(self, target: str) -> None:
         await self._send("Target.activateTarget", targetId=target)
+
+    def _focused(self, tab: Tab) -> Tab:
+        """Our tabs act as if they were in front, so that their pages keep working. No others do."""
+
+        async def emulate() -> None:
+            with suppress(Unreadable):
+                await tab.send("Emulation.setFocusEmulationEnabled", enabled=True)
+
+        if tab not in self._focusing:
+            self._focusing[tab] = asyncio.create_task(emulate())
+        return tab
 
     async def _send(self, method: str, **params: Any) -> dict[str, Any]:
         if not self.connected:
@@ -166,9 +180,13 @@ class BrowserConnection:
             if about is None:
                 raise NoBrowser(f"nothing answers at {shown}; {advice}")
             endpoint = about["webSocketDebuggerUrl"]
+            if "asks" in about:
+                advice = f"press Allow in that browser within {_CONNECT_SECONDS} s, or unset LASTWORD_CDP_URL"
         self._forget_tabs()
         try:
-            attaching = connect(await self._driver(), endpoint, local=self.endpoint is None)
+            # A snap, whose profile is a link, cannot read uploads from the home, so it gets their bytes.
+            local = self.endpoint is None and not self.home.profile.is_symlink()
+            attaching = connect(await self._driver(), endpoint, local=local)
             browser = await bounded(attaching, _CONNECT_SECONDS + 1)
             self._cdp = await bounded(browser.new_browser_cdp_session(), _CONNECT_SECONDS)
             version = await bounded(self._cdp.send("Browser.getVersion"), _CONNECT_SECONDS)

@@ -11,16 +11,21 @@ import time
 import urllib.request
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from http.client import HTTPException
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
 
 import psutil
 from filelock import FileLock, Timeout
 
 from ..errors import LastwordError
-from ..home import BrowserChoice, Home
+from ..home import BUS, BrowserChoice, Home
 from ..system.detach import detach
 from ..system.terminate import end_family
+from . import keyring, snap
+from .desktop import SignIn, desktop_for, has_display
 
 _NAMES = (
     *("google-chrome", "google-chrome-stable", "chromium", "chromium-browser"),
@@ -78,9 +83,64 @@ def find_browser(choice: BrowserChoice) -> str:
     raise NoBrowser("found no Chrome, Chromium, Edge or Brave; install one, or set LASTWORD_BROWSER")
 
 
-def base_flags(home: Home) -> list[str]:
-    flags = [f"--user-data-dir={home.profile}", "--no-first-run", "--no-default-browser-check"]
-    return flags + sandbox_flags()
+@dataclass(frozen=True, slots=True)
+class Launch:
+    """How to start a browser on the profile without losing its sign-ins."""
+
+    program: str
+    desktop: dict[str, str]
+    keyring: str | None
+
+    def start(self, home: Home, flags: Sequence[str]) -> subprocess.Popen[bytes]:
+        snap.move_profile_within_reach(home, self.program)
+        # Without the folder, Chrome falls back to the everyday profile.
+        _profile(home).mkdir(mode=0o700, exist_ok=True)
+        command = [self.program, f"--user-data-dir={_profile(home)}", "--no-first-run"]
+        command += ["--no-default-browser-check", *sandbox_flags()]
+        command += [f"{keyring.FLAG}{self.keyring}"] if self.keyring else []
+        inherited = os.environ.keys() - BrowserChoice.from_environment().desktop.keys()
+        log_of(home).unlink(missing_ok=True)
+        env = {name: os.environ[name] for name in inherited} | self.desktop
+        return detach([*command, *flags], log_of(home), env)
+
+
+def plan_launch(
+    home: Home, choice: BrowserChoice, flags: Sequence[str], *, signing_in: bool = False
+) -> Launch:
+    """`flags` are the user's own. Raises NoBrowser where a start would fail, or erase the sign-ins."""
+    known = SignIn.load(home).program
+    program = known if known and not choice.executable and shutil.which(known) else find_browser(choice)
+    desktop = desktop_for(home, choice)
+    if sys.platform != "linux":
+        return Launch(program, desktop, None)
+    if signing_in and not has_display(desktop):
+        raise NoBrowser("signing in needs a display; set DISPLAY, or LASTWORD_CDP_URL to a browser")
+    if not (choice.headless or has_display(desktop)):
+        raise NoBrowser(
+            "there is no display to show a browser on; set DISPLAY, LASTWORD_HEADLESS=1 or LASTWORD_CDP_URL"
+        )
+    try:
+        chosen = keyring.choose(home, replace(choice, desktop=desktop), program, flags, signing_in=signing_in)
+    except keyring.NoKey as error:
+        raise NoBrowser(str(error)) from error
+    return Launch(program, desktop | ({BUS: chosen.bus} if chosen.bus else {}), chosen.store)
+
+
+def remember(home: Home, plan: Launch, *, signed_in: bool = False) -> None:
+    """A sign-in is recorded whole. Any other start fills gaps, and renews what a new desktop changed."""
+    known = SignIn.load(home)
+    if signed_in:
+        return SignIn(plan.program, plan.keyring, plan.desktop).save(home)
+    screens = [(each.get("DISPLAY"), each.get("WAYLAND_DISPLAY")) for each in (known.desktop, plan.desktop)]
+    desktop = plan.desktop if screens[0] == screens[1] or not has_display(known.desktop) else known.desktop
+    if plan.keyring in (None, keyring.BASIC):
+        return replace(known, desktop=desktop).save(home)
+    bus = {BUS: plan.desktop[BUS]} if BUS in plan.desktop else {}
+    return SignIn(plan.program, plan.keyring, desktop | bus).save(home)
+
+
+def log_of(home: Home) -> Path:
+    return home.path / "browser.log"
 
 
 def sandbox_flags() -> list[str]:
@@ -88,20 +148,23 @@ def sandbox_flags() -> list[str]:
     return ["--no-sandbox"] if sys.platform == "linux" and os.geteuid() == 0 else []
 
 
-def require_display(choice: BrowserChoice) -> None:
-    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(choice.desktop):
-        raise NoBrowser(
-            "there is no display to show a browser on; set DISPLAY, LASTWORD_HEADLESS=1 or LASTWORD_CDP_URL"
-        )
-
-
 def describe(endpoint: str, timeout: float = _REPLY_SECONDS) -> dict[str, str] | None:
-    """What the browser at an http endpoint says of itself, or None if none answers."""
+    """What the browser at an http endpoint says of itself, or None if none answers.
+
+    A port opened at chrome://inspect/#remote-debugging says nothing, and asks its user to allow each
+    connection. It is described with the key `asks`.
+    """
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     base, mark, query = endpoint.partition("?")
     try:
         with direct.open(f"{base.rstrip('/')}/json/version{mark}{query}", timeout=timeout) as response:
             about = json.load(response)
+    except HTTPError as error:
+        error.close()
+        if error.code != 404 or error.headers["Content-Length"] != "0" or error.headers["Server"]:
+            return None
+        address = f"ws://{urlsplit(endpoint).netloc}/devtools/browser"
+        return {"Browser": "a browser", "asks": "yes", "webSocketDebuggerUrl": address}
     except (OSError, ValueError, HTTPException):
         return None
     return about if isinstance(about, dict) and "webSocketDebuggerUrl" in about else None
@@ -111,7 +174,8 @@ def own_process(home: Home) -> psutil.Process | None:
     """The browser that lastword started for this home, if it still runs."""
     with suppress(OSError, ValueError, KeyError, psutil.Error):
         process = psutil.Process(json.loads(_record(home).read_bytes())["pid"])
-        if f"--user-data-dir={home.profile}" in " ".join(process.cmdline()):
+        line = " ".join(process.cmdline())
+        if any(f"--user-data-dir={path}" in line for path in (home.profile, _profile(home))):
             return process
     return None
 
@@ -150,35 +214,36 @@ def _record(home: Home) -> Path:
     return home.path / "browser.json"
 
 
+def _profile(home: Home) -> Path:
+    return home.profile.resolve() if home.profile.is_symlink() else home.profile
+
+
 def _launch(home: Home, choice: BrowserChoice, extra: Sequence[str]) -> str:
-    command = [find_browser(choice), *base_flags(home), *_FLAGS]
-    if choice.headless:
-        command += ["--headless", "--window-size=1280,900"]
-    else:
-        require_display(choice)
     close_own(home)  # One that no longer answers would keep the profile locked.
+    plan = plan_launch(home, choice, extra)
     with socket.socket() as spare:  # Port 0 would set navigator.webdriver.
         spare.bind(("127.0.0.1", 0))
         port = spare.getsockname()[1]
-    endpoint, log = f"http://127.0.0.1:{port}", home.path / "browser.log"
-    command += [f"--remote-debugging-port={port}", *extra]
+    endpoint, log = f"http://127.0.0.1:{port}", log_of(home)
+    headless = ["--headless", "--window-size=1280,900"] if choice.headless else []
     try:
-        home.profile.mkdir(mode=0o700, exist_ok=True)  # Else Chrome falls back to the everyday profile.
-        log.write_bytes(b"")
-        process = detach(command, log, {**os.environ, **choice.desktop})
+        process = plan.start(home, [*_FLAGS, *headless, f"--remote-debugging-port={port}", *extra])
         record = {"pid": process.pid, "endpoint": endpoint, "socket": None}
         _record(home).write_text(json.dumps(record))
         about = _wait_for(endpoint, process)
         if about:
             _record(home).write_text(json.dumps(record | {"socket": about["webSocketDebuggerUrl"]}))
+            remember(home, plan)
             return endpoint
     except OSError as error:
-        raise NoBrowser(f"cannot start {command[0]}: {error}") from error
+        raise NoBrowser(f"cannot start {plan.program}: {error}") from error
     code = process.poll()
     process.kill()
     if code == 0:
-        raise NoBrowser(f"{command[0]} exited at once; close any other window on the profile {home.profile}")
-    raise NoBrowser(f"{command[0]} did not start ({cause_in(log)}); see {log}")
+        raise NoBrowser(
+            f"{plan.program} exited at once; close any other window on the profile {home.profile}"
+        )
+    raise NoBrowser(f"{plan.program} did not start ({cause_in(log)}); see {log}")
 
 
 def cause_in(log: Path) -> str:

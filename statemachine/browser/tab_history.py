@@ -16,7 +16,7 @@ _SECONDS = 5
 @dataclass(frozen=True, slots=True)
 class History:
     crashed: bool
-    addresses: list[str]  # that the first site took by itself, before anyone typed another
+    addresses: list[str]  # those that the site moved to by itself, until someone typed another
     current: str
 
 

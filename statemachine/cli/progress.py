@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from ..client.follow import TICK, Follower
+from ..client.runner_watch import runner_notices
 from ..durations import format_duration
 from ..errors import way_back
 from ..session import Event
@@ -27,6 +28,8 @@ def follow(
                 time.sleep(TICK)
                 on_events(follower.poll())
             refresh()
+    for notice in runner_notices(follower.store, follower.sessions.values()):
+        say(f"lastword: {notice}")
 
 
 @contextmanager

@@ -8,10 +8,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..client import commands
-from ..client.runner_watch import RunnerWatch
+from ..client.runner_watch import RunnerWatch, runner_trouble
 from ..errors import UsageError
 from ..home import Home
-from ..store import Store
+from ..store import Store, space
 from .output import emit, print_json, say
 from .parameters import Id, Json, session_ids
 
@@ -31,6 +31,8 @@ def status(
     """
     with Store(Home.locate()) as store:
         RunnerWatch(store).check()
+        if trouble := runner_trouble(store):
+            say(f"lastword: {trouble}")
         if json:
             print_json([session.to_json() for session in store.recent(limit, whole=True)])
         elif once or not (sys.stdout.isatty() and os.isatty(0)) or os.environ.get("TERM") == "dumb":
@@ -109,17 +111,25 @@ def prune(
     ] = "30d",
     json: Json = False,
 ) -> None:
-    """Delete ended sessions, with their answers and files. Running ones are kept.
+    """Delete ended sessions, with their answers and files, and free their space. Running ones are kept.
 
     \b
     Example:
       lastword prune --older-than 7d
     """
-    with Store(Home.locate()) as store:
+    space.make_room(home := Home.locate())
+    with Store(home) as store:
         gone = commands.prune(store, older_than)
+        unused = space.unused_bytes(store)
     if json:
         print_json({"deleted": gone})
     say(f"deleted {len(gone)} ended session{'s' * (len(gone) != 1)} (--older-than {older_than})")
+    if unused >= 2**20:
+        needed = home.store.stat().st_size - unused
+        say(
+            f"{unused / 2**20:.0f} MB of the store is free for new sessions. To give it back to the disk,"
+            f" free {needed / 2**20 + 1:.0f} MB for a moment and run `lastword prune` again"
+        )
 
 
 COMMANDS = (status, show, replay, prune)

@@ -1,4 +1,4 @@
-"""Commands for the set-up: login and doctor."""
+"""Commands for the set-up: login, doctor and runner."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -55,4 +55,16 @@ def doctor(
     return next((check.exit_code for check in checks if not check.ok), 0)
 
 
-COMMANDS = (login, doctor)
+def runner() -> None:
+    """Run the runner in the foreground, where an agent's sandbox would end a background one.
+
+    \b
+    Example:
+      lastword runner
+    """
+    from ..runner.process import run_in_foreground
+
+    run_in_foreground(Home.locate(), say)
+
+
+COMMANDS = (login, doctor, runner)

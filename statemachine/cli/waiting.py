@@ -11,11 +11,14 @@ from .. import api
 from ..client import commands
 from ..client.follow import Follower, store_of
 from ..client.options import seconds
+from ..client.runner_watch import RunnerWatch, runner_notices
 from ..session import FINAL_STATES, Event, Session, stop_outcome
 from .destination import check_writable
 from .output import print_json, report, say
 from .parameters import Id, Ids, Json, Output, Timeout, Wait
 from .progress import attending, follow
+
+_TAKING_SECONDS = 20  # Even with a shorter --wait: enough to replace a suspended runner.
 
 
 def watch(ids: Ids, wait: Wait = None, output: Output = None, json: Json = False) -> int:
@@ -49,8 +52,11 @@ def poll(id: Id, output: Output = None, json: Json = False) -> int:
       lastword poll last || echo "not yet: exit $?"
     """
     check_writable(output, json)
-    session = api.get(id)
-    with attending([session.id]):
+    with store_of([id]) as store, attending([(session := store.get(id)).id]):
+        if not session.done:
+            RunnerWatch(store).check()
+        for notice in runner_notices(store, [session]):
+            say(f"lastword: {notice}")
         return _report_one(session, output, json)
 
 
@@ -74,9 +80,11 @@ def resume(
     check_writable(output, json)
     limit = None if wait is None else seconds(wait, allow_zero=True)
     with store_of([id]) as store:
-        name = commands.resume(store, id, timeout, url).id
+        began, patience = time.monotonic(), None if limit is None else max(limit, _TAKING_SECONDS)
+        name = commands.resume(store, id, timeout, url, patience).id
+        left = limit and round(max(0, limit - (time.monotonic() - began)), 3)
         with attending([name]):
-            follow(follower := Follower(store, [name], limit))
+            follow(follower := Follower(store, [name], left))
             return _report_one(follower.results()[0], output, json)
 
 

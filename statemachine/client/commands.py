@@ -4,12 +4,13 @@ import secrets
 import shutil
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..core.reasons import RESUMABLE
-from ..errors import UsageError
+from ..errors import Unanswered, UsageError, way_back
 from ..session import Session
-from ..store import Store
+from ..store import Damaged, Store, environment, space
 from .options import Duration, seconds
 from .runner_watch import RunnerWatch
 
@@ -17,24 +18,31 @@ if TYPE_CHECKING:
     from .plan import Plan
 
 _ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # With no "l", no id begins with `last`.
+# Pressing Stop can take a minute, when the browser must first be started again.
+_REQUEST_SECONDS = 90
 
 
 def submit(store: Store, plans: Sequence["Plan"]) -> list[str]:
     """All of them or none."""
-    with store.transaction():
+    runner = RunnerWatch(store)
+    with runner.transaction():
         ids = [_joined(store, plan) or _add(store, plan) for plan in plans]
-    RunnerWatch(store).check()
+    with way_back(ids):
+        runner.check()
     return ids
 
 
-def stop(store: Store, name: str) -> Session:
+def stop(store: Store, name: str, patience: float | None = None) -> Session:
+    """The session is not done yet if the runner did not get to it within `patience`. The request stays."""
     session = store.brief(name)
     if not session.done or session.state == "timeout-failed":
-        _request(store, session.id, "stop")
+        _request(store, session.id, "stop", patience=patience)
     return store.get(session.id)
 
 
-def resume(store: Store, name: str, timeout: Duration | None, url: str | None = None) -> Session:
+def resume(
+    store: Store, name: str, timeout: Duration | None, url: str | None = None, patience: float | None = None
+) -> Session:
     """Without `timeout`, a live session keeps its deadline, and an ended one gets its first span anew.
 
     `url` is the address of the conversation that holds the prompt, for a session that has lost it.
@@ -52,23 +60,21 @@ def resume(store: Store, name: str, timeout: Duration | None, url: str | None = 
     deadline = session.deadline
     if span or session.done:
         deadline = time.time() + (span or store.job(session.id).timeout)
-    _request(store, session.id, "resume", deadline, url)
+    if not _request(store, session.id, "resume", deadline, url, patience=patience):
+        raise _not_taken(session.id)
     return store.get(session.id)
 
 
 def focus(store: Store, name: str) -> None:
-    _request(store, store.resolve(name), "focus")
+    if not _request(store, session := store.resolve(name), "focus"):
+        raise _not_taken(session)
 
 
 def prune(store: Store, older_than: str) -> list[str]:
     age, typed = seconds(older_than, allow_zero=True), older_than.strip()
     if age and typed[-1].isdigit():  # Seconds elsewhere, but whoever types 30 here may well mean days.
         raise UsageError(f"--older-than {typed} needs a unit; write {typed}d for days, or h, m or s")
-    with store.transaction():
-        gone = store.delete_ended_before(time.time() - age)
-    for session in gone:
-        shutil.rmtree(store.home.folder(session), ignore_errors=True)
-    store.empty_journal()
+    gone = space.prune(store, time.time() - age)
     if store.stray_tabs():
         RunnerWatch(store).start()
     return gone
@@ -94,14 +100,36 @@ def _conversation_address(store: Store, session: Session, url: str) -> str:
 
 
 def _request(
-    store: Store, session: str, command: str, deadline: float | None = None, url: str | None = None
-) -> None:
-    with store.transaction():
-        number = store.request(session, command, deadline, url)
+    store: Store,
+    session: str,
+    command: str,
+    deadline: float | None = None,
+    url: str | None = None,
+    *,
+    patience: float | None = None,
+) -> bool:
+    """True once the runner has carried it out. False if that takes too long."""
     runner = RunnerWatch(store)
+    with runner.transaction():
+        number = store.request(session, command, deadline, url)
+        # Its notifications have gone, and the asker's environment with them. There may now be more.
+        if command != "focus" and not store.home.environment(session).exists():
+            with suppress(Damaged, OSError):
+                environment.keep(store.home, session, store.job(session).notify)
+    give_up = time.monotonic() + (_REQUEST_SECONDS if patience is None else patience)
     while any(request["number"] == number for request in store.requests()):
-        runner.check()
+        with way_back([session]):
+            runner.check()
+        if time.monotonic() > give_up:
+            return False
         time.sleep(0.02)
+    return True
+
+
+def _not_taken(session: str) -> Unanswered:
+    return Unanswered(
+        f"the runner has not acted on {session} yet, and the request is kept; run `lastword watch {session}`"
+    )
 
 
 def _joined(store: Store, plan: "Plan") -> str | None:
@@ -125,6 +153,7 @@ def _add(store: Store, plan: "Plan") -> str:
         for file, content in plan.message.uploads.items():
             folder.mkdir(parents=True, exist_ok=True)
             (folder / file).write_bytes(content)
+        environment.keep(store.home, name, plan.job.notify)
     except OSError as error:
         shutil.rmtree(folder.parent, ignore_errors=True)
         raise store.home.unwritable(error.strerror) from error

@@ -47,7 +47,8 @@ class Follower:
         self._give_up = None if limit is None else time.monotonic() + seconds(limit, allow_zero=True)
         self.store, self._until = store, until
         self.sessions = {session.id: session for session in map(store.brief, names)}
-        self.over = False
+        self.over = self._resuming = False
+        self._began = time.monotonic()
         self._cursors = dict.fromkeys(self.sessions, 0)
         self._revision: int | None = None
         self._runner = RunnerWatch(store)
@@ -58,14 +59,19 @@ class Follower:
         """The events since the last call. Never blocks."""
         store, events = self.store, []
         if (revision := store.revision()) != self._revision:
-            self._revision = revision
+            self._revision, asked = revision, store.requests()
+            self._resuming = any(
+                each["command"] == "resume" and each["session"] in self.sessions for each in asked
+            )
             for name, cursor in self._cursors.items():
                 with store.snapshot():
                     if news := store.events(name, cursor):
                         self.sessions[name], self._cursors[name] = store.brief(name), news[-1].seq
                         self._overdue_since.pop(name, None)
                 events += news
-        self.over = all(map(self._until, self.sessions.values()))
+        # An end does not count while a request to resume it waits for the runner.
+        resuming = self._resuming and time.monotonic() - self._began < OVERDUE_SECONDS
+        self.over = all(map(self._until, self.sessions.values())) and not resuming
         if not self.over:
             self._runner.check()
             self._check_deadlines()

@@ -1,14 +1,20 @@
-"""Seeing to it that a home with work to do has a runner."""
+"""Seeing to it that a home with work to do has a runner that works."""
 
 import sys
 import time
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from subprocess import Popen
+from typing import Any
 
 from ..errors import LastwordError
-from ..home import Home
+from ..session import Session
 from ..store import Store
 from ..system.detach import detach
+from ..system.sandbox import sandbox
+from ..text import one_line
 from ..version import VERSION
+from .runner_health import HUNG_SECONDS, Pulse, crash_report, is_running, last_words, silence
 
 _CHECK_SECONDS = 0.25
 _START_SECONDS = 5
@@ -16,21 +22,37 @@ _FRUITLESS_STARTS = 4
 _children: list[Popen[bytes]] = []
 
 
-def is_running(home: Home) -> bool:
-    from filelock import FileLock, Timeout  # Slow to import, and finished sessions need no runner.
+def sandbox_notice(store: Store) -> str | None:
+    """For a command that leaves a session running."""
+    runner = store.runner()
+    if holder := sandbox() if "starting" in runner else runner.get("sandbox"):
+        return (
+            f"the runner is inside a sandbox ({holder}) that may end it and its browser with this command,"
+            " and lose the answer; wait with `lastword ask`, or keep `lastword runner` running outside"
+        )
+    return None
 
-    try:
-        with FileLock(home.runner_lock, timeout=0):
-            return False
-    except Timeout:
-        return True
-    except OSError as error:
-        raise home.unwritable(error.strerror) from error
+
+def runner_trouble(store: Store) -> str | None:
+    """Why unfinished sessions may not be moving."""
+    if not store.has_work():
+        return None
+    if (seconds := silence(store)) > HUNG_SECONDS and is_running(store.home):
+        return f"the runner has been silent for {seconds:.0f} s; `lastword watch` replaces it if it is frozen"
+    report = crash_report(store.home)
+    return report and one_line(report)
+
+
+def runner_notices(store: Store, sessions: Iterable[Session]) -> list[str]:
+    """What to tell a caller who now leaves these sessions to the runner."""
+    if all(session.done for session in sessions):
+        return []
+    return [notice for notice in (sandbox_notice(store), runner_trouble(store)) if notice]
 
 
 class RunnerWatch:
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store, self._pulse = store, Pulse(store)
         self._due = 0.0
         self._starts, self._logged = 0, 0
         self._child: Popen[bytes] | None = None
@@ -41,17 +63,21 @@ class RunnerWatch:
             self.start()
             self._due = time.monotonic() + _CHECK_SECONDS
 
+    def transaction(self, *, durable: bool = True) -> AbstractContextManager[None]:
+        """A transaction that a runner frozen in the middle of its own write does not block."""
+        return self._store.transaction(durable=durable, while_busy=self._pulse.end_if_frozen)
+
     def start(self) -> None:
         store = self._store
         _children[:] = [child for child in _children if child.poll() is None]
-        if is_running(store.home):
-            runner = store.shared("runner") or {}
-            if _order(runner.get("version", VERSION)) < _order(VERSION) and "step_aside" not in runner:
-                with store.transaction(durable=False):
-                    store.share("runner", runner | {"step_aside": True})
+        if is_running(store.home) and not self._pulse.end_if_frozen():
+            if _should_step_aside(store.runner()):
+                with self.transaction(durable=False):
+                    if _should_step_aside(runner := store.runner()):
+                        store.share("runner", runner | {"step_aside": True})
             return
-        with store.transaction(durable=False):  # Of the commands that find no runner, one starts it.
-            since = time.time() - (store.shared("runner") or {}).get("starting", 0)
+        with self.transaction(durable=False):  # Of the commands that find no runner, one starts it.
+            since = time.time() - store.runner().get("starting", 0)
             if 0 <= since < _START_SECONDS and (self._child is None or self._child.poll() is None):
                 return
             self._count_start()
@@ -65,13 +91,20 @@ class RunnerWatch:
 
     def _count_start(self) -> None:
         """Only a runner that exits by itself, having done nothing, counts against the next."""
-        logged, log = self._store.last_event(), self._store.home.runner_log
+        logged, home = self._store.last_event(), self._store.home
         failed = self._child is not None and (self._child.poll() or 0) > 0
         self._starts, self._logged = self._starts + 1 if failed and logged == self._logged else 0, logged
         if self._starts >= _FRUITLESS_STARTS:
-            last = log.read_text(errors="replace").strip().rpartition("\n")[2]
-            raise LastwordError(f"the runner keeps exiting: {last} (see {log})")
+            raise LastwordError(f"the runner keeps exiting: {last_words(home)} (see {home.runner_log})")
 
 
-def _order(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]
+def _should_step_aside(runner: dict[str, Any]) -> bool:
+    if "step_aside" in runner or "version" not in runner:
+        return False
+    if not runner.get("heartbeat"):  # Only release 0.1.0 has none.
+        return True
+    if runner["version"] == VERSION:
+        return False
+    from packaging.version import Version
+
+    return Version(runner["version"]) < Version(VERSION)

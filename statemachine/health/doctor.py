@@ -2,17 +2,23 @@
 
 import asyncio
 import os
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ..browser import launch
+from ..client import runner_health
 from ..client.plan import browser_choice, site_address
-from ..client.runner_watch import is_running
+from ..client.runner_health import is_running
+from ..client.runner_watch import sandbox_notice
 from ..errors import LastwordError, UsageError
 from ..home import Home
 from ..schema.catalog import load_vendor, vendor_files, vendor_for
 from ..schema.settings import load_settings
 from ..store import Store
+from ..system.sandbox import sandbox
+
+_BEAT_PATIENCE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +92,7 @@ def _store(home: Home) -> str:
     with Store(home) as store:
         if (verdict := store.run("PRAGMA quick_check(1)")[0][0]) != "ok":
             raise LastwordError(f"{home.store} is corrupt ({verdict}); restore it, or move it away")
-    return str(home.store)
+    return f"{home.store}{' (other users can list its folder)' * home.is_exposed()}"
 
 
 def _settings(home: Home) -> str:
@@ -108,16 +114,21 @@ def _browser(home: Home) -> str:
         if choice.endpoint.startswith("ws"):
             return f"{shown} (tried only with a vendor)"
         if about := launch.describe(choice.endpoint):
-            return f"{about.get('Browser')} at {shown}"
+            asks = ", which asks you to allow each connection" * ("asks" in about)
+            return f"{about.get('Browser')} at {shown}{asks}"
         raise launch.NoBrowser(
             f"nothing answers at {shown}; start a browser there with --remote-debugging-port and its own"
             " --user-data-dir (from WSL, Windows' loopback needs mirrored networking), or unset"
             " LASTWORD_CDP_URL"
         )
-    program = launch.find_browser(choice)
-    if not choice.headless:
-        launch.require_display(choice)
-    return f"{program}{', headless' * choice.headless}{', running' * bool(launch.own_endpoint(home))}"
+    try:
+        flags = load_settings(home).browser.args
+    except UsageError:  # Its own check reports that.
+        flags = ()
+    plan = launch.plan_launch(home, choice, flags)
+    keyring = f", keyring {plan.keyring}" * (plan.keyring not in (None, "basic"))
+    running = ", running" * bool(launch.own_endpoint(home))
+    return f"{plan.program}{', headless' * choice.headless}{keyring}{running}"
 
 
 def _profile(home: Home) -> str:
@@ -132,11 +143,27 @@ def _profile(home: Home) -> str:
 
 def _runner(home: Home) -> str:
     with Store(home) as store:
-        waiting = len(store.untidy())
-    if is_running(home):
-        return f"running, with {waiting} session(s)"
-    return (
-        f"stopped; `lastword status` restarts it for {waiting} session(s)"
-        if waiting
-        else "starts when needed"
-    )
+        waiting, running = len(store.untidy()), is_running(home)
+        if running and _is_frozen(store):
+            raise LastwordError("it is frozen, or stopped by a signal; the next `ask` or `watch` replaces it")
+        if waiting and (report := runner_health.crash_report(home)):
+            raise LastwordError(report)
+        if running:
+            place = ", inside a sandbox that may end it" * bool(sandbox_notice(store))
+            place += " in the foreground" * ("foreground" in store.runner())
+            return f"running{place}, with {waiting} session(s)"
+    if waiting:
+        return f"stopped; `lastword status` restarts it for {waiting} session(s)"
+    if holder := sandbox():
+        return f"starts when needed, but {holder} may end it with the command; see `lastword runner --help`"
+    return "starts when needed"
+
+
+def _is_frozen(store: Store) -> bool:
+    """An old heartbeat may only mean that the machine has just woken, so the next one is awaited."""
+    give_up = time.monotonic() + _BEAT_PATIENCE
+    while runner_health.silence(store) > runner_health.SUSPENDED_SECONDS:
+        if time.monotonic() > give_up:
+            return True
+        time.sleep(0.1)
+    return runner_health.is_suspended(runner_health.runner_process(store.home))

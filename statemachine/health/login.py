@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -15,13 +14,12 @@ from ..browser import launch
 from ..browser.connection import BrowserConnection
 from ..browser.inspection import inspect_tab
 from ..browser.tab import Unreadable
-from ..client.plan import browser_choice, site_address
+from ..client.plan import browser_choice, checked_address, site_address
 from ..home import BrowserChoice, Home
-from ..schema.catalog import load_vendor
+from ..schema.catalog import load_vendor, vendor_files
 from ..schema.settings import Settings, load_settings
 from ..schema.vendor import Vendor
-from ..store import Store
-from ..system.detach import detach
+from ..store import Damaged, Store
 from ..system.terminate import end_family
 from .doctor import Check, examine_site
 
@@ -30,32 +28,42 @@ _READY_LOOKS = 3
 
 
 def sign_in(home: Home, name: str, url: str | None, say: Callable[[str], None]) -> Check:
-    settings, vendor, choice = load_settings(home), load_vendor(home, name), browser_choice()
-    address = site_address(home, name, vendor, settings, url)
-    with Store(home) as store:
-        jobs = [store.job(each.id) for each in store.recent(0) if not each.done and each.state != "blocked"]
-    in_use = launch.own_endpoint(home) and any(not job.browser.headless for job in jobs)
-    if choice.endpoint or in_use:
+    """With `url`, the vendor needs no file yet: `learn` writes one from the signed-in site."""
+    settings, choice = load_settings(home), browser_choice()
+    vendor = None if url and name not in vendor_files(home) else load_vendor(home, name)
+    address = site_address(home, name, vendor, settings, url) if vendor else checked_address(url or "")
+    home.create()
+    if choice.endpoint or (launch.own_endpoint(home) and _window_in_use(home)):
         asyncio.run(_in_a_tab(home, choice, settings, vendor, address, say))
     else:
         _in_a_window(home, choice, settings, address, say)
+    if vendor is None:
+        step = f"run `lastword learn {name} --url {address}`"
+        return Check("sign-in", f"{name} has no vendor file yet, so the sign-in was not checked; {step}")
     return list(examine_site(home, name, url))[-1]
+
+
+def _window_in_use(home: Home) -> bool:
+    with Store(home) as store:
+        for session in store.recent(0):
+            with suppress(Damaged):
+                if not (session.done or session.state == "blocked" or store.job(session.id).browser.headless):
+                    return True
+    return False
 
 
 def _in_a_window(
     home: Home, choice: BrowserChoice, settings: Settings, address: str, say: Callable[[str], None]
 ) -> None:
-    program = launch.find_browser(choice)
-    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(choice.desktop):
-        raise launch.NoBrowser("signing in needs a display; set DISPLAY, or LASTWORD_CDP_URL to a browser")
     try:
         with launch.launch_lock(home).acquire(timeout=5):  # It keeps the runner from starting another.
+            plan = launch.plan_launch(home, choice, settings.browser.args, signing_in=True)
             launch.close_own(home)
-            home.profile.mkdir(mode=0o700, exist_ok=True)
-            log, began = home.path / "browser.log", time.monotonic()
-            window = detach([program, *launch.base_flags(home), *settings.browser.args, address], log)
+            log, began = launch.log_of(home), time.monotonic()
+            window = plan.start(home, [*settings.browser.args, address])
+            launch.remember(home, plan, signed_in=True)
             entered = _enter_key()
-            say(f"Sign in at {address} in the new window. Then close it{', or press Enter' * os.isatty(0)}.")
+            say(f"Sign in at {address} in the new window. {_then_close()}")
             try:
                 while window.poll() is None and not entered.wait(0.1):
                     pass
@@ -66,7 +74,11 @@ def _in_a_window(
     except Timeout as error:
         raise launch.BrowserBusy("a sign-in window is already open; use that one") from error
     if not entered.is_set() and time.monotonic() - began < _HANDOVER_SECONDS and window.returncode:
-        raise launch.NoBrowser(f"{program} exited at once ({launch.cause_in(log)}); see {log}")
+        raise launch.NoBrowser(f"{plan.program} exited at once ({launch.cause_in(log)}); see {log}")
+
+
+def _then_close() -> str:
+    return f"Then close it{', or press Enter' * os.isatty(0)}."
 
 
 def _enter_key() -> threading.Event:
@@ -85,7 +97,7 @@ async def _in_a_tab(
     home: Home,
     choice: BrowserChoice,
     settings: Settings,
-    vendor: Vendor,
+    vendor: Vendor | None,
     address: str,
     say: Callable[[str], None],
 ) -> None:
@@ -97,13 +109,15 @@ async def _in_a_tab(
             tab = await connection.wait_for_tab(target := await connection.create_tab())
             await connection.show_tab(target)
             await tab.navigate(address, settings.patience.load)
-            say(f"Sign in at {address} in the new tab. It closes by itself afterwards.")
-            ready = 0
-            while ready < _READY_LOOKS and not tab.gone:
+            ending = "It closes by itself afterwards." if vendor else _then_close()
+            say(f"Sign in at {address} in the new tab. {ending}")
+            ready, entered = 0, _enter_key()
+            while ready < _READY_LOOKS and not (tab.gone or entered.is_set()):
                 await asyncio.sleep(0.5)
                 with suppress(Unreadable):
-                    seen = await inspect_tab(tab, vendor)
-                    ready = ready + 1 if seen["composer"] and not seen["reason"] else 0
+                    if vendor:
+                        seen = await inspect_tab(tab, vendor)
+                        ready = ready + 1 if seen["composer"] and not seen["reason"] else 0
     finally:
         if target:
             with suppress(Unreadable):

@@ -9,7 +9,7 @@ from typing import Any
 import psutil
 
 from ..browser.launch import close_own
-from ..client.runner_watch import is_running
+from ..client import runner_health
 from ..home import Home
 from ..store import Store
 from ..system.terminate import end_family
@@ -28,18 +28,23 @@ def prepare(home: Home, settings: Mapping[str, Any] | None = None) -> None:
 
 
 def runner_process(home: Home) -> psutil.Process | None:
-    with suppress(OSError, ValueError, psutil.Error):
-        process = psutil.Process(int(home.runner_pid.read_text()))
-        if is_running(home) and str(home.path) in process.cmdline():
-            return process
-    return None
+    return runner_health.runner_process(home)
+
+
+def end_watchdogs(home: Home) -> None:
+    """With what they have started to revive a runner. A dead runner's has no parent to be found by."""
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.cmdline()[-2:] == ["lastword.client.revive", str(home.path)]:
+                process.kill()
 
 
 def shut_down(home: Home) -> None:
-    """Ends the runner and the browser."""
+    """Ends the runner, its watchdog and the browser."""
+    end_watchdogs(home)
     with Store(home) as store:
         give_up = time.monotonic() + 5
-        while "starting" in (store.shared("runner") or {}) and time.monotonic() < give_up:
+        while "starting" in store.runner() and time.monotonic() < give_up:
             time.sleep(0.02)
     if runner := runner_process(home):
         end_family(runner, grace=0)

@@ -4,21 +4,21 @@ import asyncio
 import json
 import os
 import sys
-import urllib.request
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from http.client import HTTPException
 from subprocess import DEVNULL, PIPE
 from urllib.parse import urlsplit
 
 import psutil
 
-from ..core.identity import is_loopback
+from ..browser.desktop import desktop_for
 from ..schema.settings import command_in
+from ..store import Store, environment
 from ..system.terminate import end_family
 from ..text import one_line
-from .journal import SessionJournal
 
+# What a command gets when the asking shell's environment was not kept, as by release 0.1.0.
+_BASICS = ("PATH", "HOME", "USER", "LANG", "TMPDIR", "SYSTEMROOT", "USERPROFILE", "PATHEXT", "TEMP")
 _MAC = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
 _WINDOWS = (
     "Add-Type -AssemblyName System.Windows.Forms; $n = New-Object System.Windows.Forms.NotifyIcon;"
@@ -27,35 +27,53 @@ _WINDOWS = (
 )
 
 
-async def notify(journal: SessionJournal, limit: float) -> None:
-    if not journal.job.notify:
+async def notify(store: Store, name: str, limit: float) -> None:
+    if not (job := store.job(name)).notify:
         return
-    session, store = journal.store.get(journal.id), journal.store
-    event = [each for each in store.events(journal.id) if each.kind == "transition"][-1]
-    payload = json.dumps(event.to_json(session)).encode()
-    title, body = (
-        f"lastword: {session.vendor} {session.state}",
-        f"{session.id}: {one_line(session.prompt, 80)}",
-    )
+    session = store.get(name)
+    event = [each for each in store.events(name) if each.kind == "transition"][-1]
+    payload = json.dumps(event.to_json(session))
+    title, body = f"lastword: {session.vendor} {session.state}", f"{name}: {one_line(session.prompt, 80)}"
+    desktop, asker = desktop_for(store.home, job.browser), environment.kept(store.home, name)
 
     async def deliver(target: str) -> None:
+        if target == "desktop":
+            texts = {"LASTWORD_TITLE": title, "LASTWORD_BODY": body}
+            await _run(_desktop(title, body), "", {**os.environ, **desktop, **texts})
+        elif target.startswith("command:"):
+            basics = {each: os.environ[each] for each in _BASICS if each in os.environ}
+            folder = job.directory if os.path.isdir(job.directory) else None
+            await _run(command_in(target), payload, asker or basics | desktop, folder)
+        else:
+            message = json.dumps({"target": target, "title": title, "body": body, "payload": payload})
+            command = [sys.executable, "-P", "-m", "lastword.runner.deliver"]
+            await _run(command, message, _with_network_of(asker), explains=True)
+
+    async def attempt(target: str) -> None:
         try:
             async with asyncio.timeout(limit):
-                if target == "desktop":
-                    texts = {"LASTWORD_TITLE": title, "LASTWORD_BODY": body}
-                    await _run(journal, _desktop(title, body), b"", texts)
-                elif target.startswith("command:"):
-                    await _run(journal, command_in(target), payload, {})
-                else:
-                    await asyncio.to_thread(_post, target, payload, limit)
-        except (OSError, ValueError, HTTPException) as error:
-            shown = (
-                urlsplit(target).hostname if target.startswith("http") else target
-            )  # A path may be a secret.
-            if store.has(journal.id):
-                journal.note(f"notifying {shown} failed: {str(error) or f'no end after {limit:g} s'}")
+                await deliver(target)
+        except (OSError, ValueError) as error:
+            cause = str(error) or f"no end after {limit:g} s"
+            with store.transaction(durable=False):
+                store.note(name, f"notifying {_without_secrets(target)} failed: {cause}")
 
-    await asyncio.gather(*map(deliver, journal.job.notify))
+    await asyncio.gather(*map(attempt, job.notify))
+
+
+def _without_secrets(target: str) -> str:
+    """A token can be an argument, a webhook's path, or any part of a service's address."""
+    if target.startswith("command:"):
+        return f"command:{command_in(target)[0]}"
+    scheme = target.partition("://")[0]
+    return str(urlsplit(target).hostname) if scheme.lower() in ("http", "https") else scheme
+
+
+def _with_network_of(asker: Mapping[str, str] | None) -> Mapping[str, str]:
+    if asker is None:
+        return os.environ
+    ours = {name: value for name, value in os.environ.items() if not environment.is_for_network(name)}
+    return ours | {name: value for name, value in asker.items() if environment.is_for_network(name)}
 
 
 def _desktop(title: str, body: str) -> list[str]:
@@ -68,27 +86,22 @@ def _desktop(title: str, body: str) -> list[str]:
 
 
 async def _run(
-    journal: SessionJournal, command: Sequence[str], payload: bytes, env: Mapping[str, str]
+    command: Sequence[str],
+    stdin: str,
+    env: Mapping[str, str],
+    folder: str | None = None,
+    *,
+    explains: bool = False,
 ) -> None:
-    job = journal.job
+    """A program that `explains` prints the cause of its failure."""
     process = await asyncio.create_subprocess_exec(
-        *command,
-        stdin=PIPE,
-        stdout=DEVNULL,
-        cwd=job.directory if os.path.isdir(job.directory) else None,
-        env={**os.environ, **job.browser.desktop, **env},
+        *command, stdin=PIPE, stdout=PIPE if explains else DEVNULL, cwd=folder, env=env
     )
     try:
-        await process.communicate(payload)
+        printed, _ = await process.communicate(stdin.encode())
     finally:
         if process.returncode is None:
             with suppress(psutil.Error):
                 end_family(psutil.Process(process.pid), grace=0)
     if process.returncode:
-        raise OSError(f"exit code {process.returncode}")
-
-
-def _post(url: str, payload: bytes, limit: float) -> None:
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if is_loopback(url) else None))
-    request = urllib.request.Request(url, payload, {"Content-Type": "application/json"})
-    opener.open(request, timeout=limit).close()
+        raise OSError((printed or b"").decode(errors="replace").strip() or f"exit code {process.returncode}")

@@ -1,6 +1,7 @@
 """Starts a driver for each stored session, passes requests on, and clears up after them."""
 
 import asyncio
+import logging
 import sqlite3
 import time
 from collections.abc import Coroutine
@@ -12,9 +13,8 @@ from ..browser.launch import close_own
 from ..browser.tab import Unreadable
 from ..errors import UsageError
 from ..schema.settings import Limits, default_settings, load_settings
-from ..store import Store
+from ..store import Damaged, Store, StoreError, environment
 from .driver import Driver
-from .journal import SessionJournal
 from .notify import notify
 from .owned_tab import close_tab
 from .send_queue import SendQueue
@@ -29,14 +29,14 @@ class Supervisor:
         self._connections: dict[str | None, BrowserConnection] = {}
         self._queues: dict[str, SendQueue] = {}
         self._drivers: dict[str, Driver] = {}
-        self._notifying: list[str] = []  # ended, and not yet tidy
-        self._stopping: dict[int, str] = {}  # requests that are done once that session's driver is
+        self._notifying: list[str] = []  # sessions that have ended, until their notifications are out
+        self._stopping: dict[int, str] = {}  # stop requests that wait for a driver to finish
         self._tasks: set[asyncio.Task[None]] = set()
         self._limits = self._load_limits()
         self._sweep_due = asyncio.Event()
 
     async def run(self) -> bool:
-        """True if it ran out of work, False if it stepped aside for a newer version."""
+        """True if it ran out of work, False if it stepped aside for another runner."""
         self._spawn(self._sweep_always())
         revision, busy_at, stepping_aside = None, time.monotonic(), False
         while True:
@@ -47,12 +47,10 @@ class Supervisor:
             if (latest := self.store.revision()) != revision or finished:
                 revision = latest
                 self._dispatch()
-                stepping_aside = self.store.shared("runner").get("step_aside", False)
-            if stepping_aside and all(
-                each.journal.session.state != "sending" for each in self._drivers.values()
-            ):
+                stepping_aside = self.store.runner().get("step_aside", False)
+            if stepping_aside and not self.store.is_sending():
                 return False
-            if len(self._tasks) > 1:
+            if len(self._tasks) > 1:  # The sweep always runs.
                 busy_at = time.monotonic()
             elif time.monotonic() - busy_at >= self._limits.idle or not self.store.home.store.exists():
                 await self._retire()
@@ -71,59 +69,86 @@ class Supervisor:
         name, command = request["session"], request["command"]
         driver = self._drivers.get(name)
         if driver and driver.journal.ended:
-            return  # It is clearing up; the request waits for that.
+            return  # The driver is closing its tab. The request is handled after that.
         if command == "focus":
             self._spawn(self._focus(name))
-        elif command == "resume":
-            (driver or self._start(name, fresh=False)).resume(request["deadline"], request["url"])
-        else:
-            (driver or self._start(name, fresh=False)).stop()
-            self._stopping[request["number"]] = name
-            return
+        elif driver := driver or self._start(name, reopened=True):
+            try:
+                if command == "resume":
+                    driver.resume(request["deadline"], request["url"])
+                else:
+                    driver.stop()
+                    self._stopping[request["number"]] = name
+                    return
+            except Exception as error:
+                cause = _explain(name, error)
+                with self.store.transaction(durable=False):
+                    self.store.note(name, f"{command} failed: {cause}")
         with self.store.transaction(durable=False):
             self.store.finish_request(request["number"])
 
-    def _start(self, name: str, *, fresh: bool = True) -> Driver:
-        vendor, connection = (
-            self.store.brief(name).vendor,
-            self._connection(self.store.job(name).browser.endpoint),
-        )
-        if vendor not in self._queues:
-            self._queues[vendor] = SendQueue(self.store, vendor)
-        driver = Driver(self.store, name, connection, self._queues[vendor], self._notify_blocked)
+    def _start(self, name: str, *, reopened: bool = False) -> Driver | None:
+        """None if the session cannot be run. `reopened`: it had ended, and a request needs it again."""
+        session = self.store.brief(name)
+        announced_end = session.ended_at if reopened else None
+        try:
+            self.store.verify(name)
+            connection = self._connection(self.store.job(name).browser.endpoint)
+            if session.vendor not in self._queues:
+                self._queues[session.vendor] = SendQueue(self.store, session.vendor)
+            queue = self._queues[session.vendor]
+            driver = Driver(self.store, name, connection, queue, lambda _: self._spawn(self._notify(name)))
+        except Exception as error:
+            self._abandon(name, error, reopened=reopened)
+            self._wind_up(name, announced_end)
+            return None
         self._drivers[name], self._limits = driver, driver.settings.limits
-        self._spawn(self._see_through(driver, told=None if fresh else driver.journal.session.ended_at))
+        self._spawn(self._drive(name, driver, announced_end))
         return driver
 
-    async def _see_through(self, driver: Driver, told: float | None) -> None:
-        """`told` is the time of an end that has been announced already."""
-        name = driver.journal.id
-        await driver.run()
+    async def _drive(self, name: str, driver: Driver, announced_end: float | None) -> None:
+        try:
+            await driver.run()
+        except Exception as error:
+            self._abandon(name, error)
         del self._drivers[name]
-        self._notifying.append(name)
+        self._wind_up(name, announced_end)
         with self.store.transaction(durable=False):
             for number in [number for number, session in self._stopping.items() if session == name]:
                 self.store.finish_request(number)
                 del self._stopping[number]
-        self._spawn(self._announce(driver.journal, again=driver.journal.session.ended_at == told))
 
-    async def _announce(self, journal: SessionJournal, *, again: bool) -> None:
-        if not again:
-            await notify(journal, self._limits.notify)
-        self._notifying.remove(journal.id)
-        if journal.id not in self._drivers and journal.id not in self._notifying:
+    def _abandon(self, name: str, error: Exception, *, reopened: bool = False) -> None:
+        cause = _explain(name, error)
+        with self.store.transaction():
+            self.store.abandon(name, cause, reopened=reopened)
+
+    def _wind_up(self, name: str, announced_end: float | None) -> None:
+        self._notifying.append(name)
+        is_news = self.store.has(name) and self.store.brief(name).ended_at != announced_end
+        self._spawn(self._notify_and_tidy(name, is_news))
+
+    async def _notify_and_tidy(self, name: str, is_news: bool) -> None:
+        if is_news:
+            await self._notify(name)
+        self._notifying.remove(name)
+        if name not in self._drivers and name not in self._notifying:
             with self.store.transaction(durable=False):
-                self.store.set_tidy(journal.id)
+                self.store.set_tidy(name)
+                if all(request["session"] != name for request in self.store.requests()):
+                    environment.forget(self.store.home, name)
             self._sweep_due.set()
 
-    def _notify_blocked(self, journal: SessionJournal) -> None:
-        self._spawn(notify(journal, self._limits.notify))
+    async def _notify(self, name: str) -> None:
+        try:
+            await notify(self.store, name, self._limits.notify)
+        except Exception as error:
+            _explain(name, error)
 
     async def _focus(self, name: str) -> None:
-        connection = self._connection(self.store.job(name).browser.endpoint)
-        for target in self.store.tabs(name)[-1:]:
-            with suppress(Unreadable):
-                if await connection.reach():
+        with suppress(Unreadable, Damaged):
+            for target in self.store.tabs(name)[-1:]:
+                if await (connection := self._connection(self.store.job(name).browser.endpoint)).reach():
                     await connection.show_tab(target)
 
     async def _sweep_always(self) -> None:
@@ -139,7 +164,7 @@ class Supervisor:
                 await close_tab(self.store, connection, target)
 
     async def _retire(self) -> None:
-        """Our browser ends with the runner, unless it has a tab: a kept one, or a person's."""
+        """Closes our browser too, unless a tab is open in it: one kept for `resume`, or a person's."""
         await self._sweep()
         with self.store.transaction(durable=False):
             for target, _ in self.store.stray_tabs(self._limits.kept_tabs):
@@ -164,3 +189,11 @@ class Supervisor:
             return load_settings(self.store.home).limits
         except UsageError:
             return default_settings().limits
+
+
+def _explain(session: str, error: Exception) -> str:
+    """Logs one session's error, and puts it in words. A store that fails ends the runner instead."""
+    if isinstance(error, StoreError):
+        raise error
+    logging.error("session %s", session, exc_info=error)
+    return str(error) if isinstance(error, Damaged) else f"{type(error).__name__}: {error}"

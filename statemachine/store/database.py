@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -74,6 +74,14 @@ class StoreError(LastwordError):
     """The store cannot be read or written."""
 
 
+class NoSpace(StoreError):
+    """The disk is full."""
+
+
+class Busy(StoreError):
+    """Another process is writing, and does not finish."""
+
+
 class Database:
     def __init__(self, home: Home) -> None:
         self.home = home
@@ -113,10 +121,15 @@ class Database:
             return self._db.execute(sql, values).fetchall()
 
     @contextmanager
-    def transaction(self, *, durable: bool = True) -> Iterator[None]:
+    def transaction(
+        self, *, durable: bool = True, while_busy: Callable[[], object] | None = None
+    ) -> Iterator[None]:
         """A transaction that is not `durable` survives any crash, but maybe not a power cut."""
         self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-        self.run("BEGIN IMMEDIATE")
+        if while_busy:
+            self._insist("BEGIN IMMEDIATE", while_busy)
+        else:
+            self.run("BEGIN IMMEDIATE")
         try:
             yield
             self.run("COMMIT")
@@ -155,18 +168,25 @@ class Database:
             raise StoreError(f"{self.home.store} is not a lastword store; move it, or set LASTWORD_HOME")
         return int(version)
 
-    def _migrate(self) -> None:
-        # Changing the journal mode ignores the busy timeout, and commands do start together.
+    def _insist(self, sql: str, between_tries: Callable[[], object]) -> None:
         give_up = time.monotonic() + _BUSY_SECONDS
-        while True:
-            try:
-                self.run("PRAGMA journal_mode = WAL")
-                break
-            except StoreError as error:
-                busy = getattr(error.__cause__, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
-                if not busy or time.monotonic() > give_up:
-                    raise
-                time.sleep(0.01)
+        self.run("PRAGMA busy_timeout = 250")
+        try:
+            while True:
+                try:
+                    self.run(sql)
+                    return
+                except Busy:
+                    if time.monotonic() > give_up:
+                        raise
+                    between_tries()
+        finally:
+            self.run(f"PRAGMA busy_timeout = {1000 * _BUSY_SECONDS}")
+
+    def _migrate(self) -> None:
+        # These can ignore the busy timeout, and commands do start together.
+        for setting in ("auto_vacuum = INCREMENTAL", "journal_mode = WAL"):
+            self._insist(f"PRAGMA {setting}", lambda: time.sleep(0.01))
         with self.transaction():
             for script in MIGRATIONS[self._version() :]:
                 for statement in script.split(";\n"):
@@ -180,10 +200,11 @@ class Database:
             yield
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            kind, fix = StoreError, "check its permissions, or set LASTWORD_HOME to a writable folder"
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 fix = "it is corrupt and was left untouched; restore it, or move it away to start afresh"
             elif code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-                fix = "free some disk space and run the command again; stored sessions are kept"
-            else:
-                fix = "check its permissions, or set LASTWORD_HOME to a writable folder"
-            raise StoreError(f"cannot use the store {self.home.store}: {error}; {fix}") from error
+                kind, fix = NoSpace, "stored sessions are kept; free some disk space (`lastword prune` can)"
+            elif code == sqlite3.SQLITE_BUSY:
+                kind, fix = Busy, "another process holds it; run `lastword doctor`"
+            raise kind(f"cannot use the store {self.home.store}: {error}; {fix}") from error

@@ -2,20 +2,31 @@
 
 import json
 import sqlite3
+import time
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from contextlib import suppress
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 from ..errors import UsageError
-from ..session import Event, Session
+from ..session import FINAL_STATES, Event, Session
 from .database import Database
 from .job import Job
+from .rows import Damaged, decoded, misfits
 
 _COLUMNS = ("id", "key", "vendor", "state")
 _TEXTS = ("prompt", "partial", "answer")
 _FIELDS = [each.name for each in fields(Session) if each.name not in _COLUMNS + _TEXTS]
 _EVENT = "seq, session, at, kind, state, source, guards, text, chars"
 PREVIEW_CHARS = 200
+_FIELD = "json_extract(iif(json_valid(fields), fields, '{{}}'), '$.{}')"
+# Ended by time ?1, and needed by no request and no unfinished follow-up.
+_PRUNABLE = (
+    f"tidy AND ifnull({_FIELD.format('ended_at')},"
+    " (SELECT ifnull(max(at), 0) FROM events WHERE session = id)) <= ?1"
+    " AND id NOT IN (SELECT session FROM requests)"
+    f" AND id NOT IN (SELECT ifnull({_FIELD.format('parent')}, '') FROM sessions WHERE NOT tidy)"
+)
 
 
 class Store(Database):
@@ -70,10 +81,20 @@ class Store(Database):
         return [self.get(each) for each in self.in_conversation(session.vendor, conversation)] or [session]
 
     def job(self, session: str) -> Job:
-        return Job.from_json(json.loads(self.run("SELECT job FROM sessions WHERE id = ?", [session])[0][0]))
+        data = self._json(session, "job")
+        if wrong := misfits(data, Job):
+            raise Damaged(session, "job", f"unknown or wrong: {', '.join(wrong)}")
+        try:
+            return Job.from_json(data)
+        except (KeyError, TypeError) as error:
+            raise Damaged(session, "job", "a field is missing") from error
 
     def progress(self, session: str) -> dict[str, Any]:
-        return dict(json.loads(self.run("SELECT progress FROM sessions WHERE id = ?", [session])[0][0]))
+        return self._json(session, "progress")
+
+    def verify(self, session: str) -> None:
+        """Raises Damaged where `get` would show the session as failed for it."""
+        _session(self._rows("WHERE id = ?", [session], whole=True)[0])
 
     def events(self, session: str, after: int = 0) -> list[Event]:
         rows = self.run(
@@ -87,9 +108,11 @@ class Store(Database):
     def inputs(self, session: str) -> list[dict[str, Any]]:
         """All that the session's machine was fed, each with the state that followed."""
         rows = self.run(
-            "SELECT input, state FROM events WHERE session = ? AND input IS NOT NULL ORDER BY seq", [session]
+            "SELECT CAST(input AS BLOB), state FROM events"
+            " WHERE session = ? AND input IS NOT NULL ORDER BY seq",
+            [session],
         )
-        return [{**json.loads(row["input"]), "state": row["state"]} for row in rows]
+        return [{**decoded(session, "log", fed), "state": state} for fed, state in rows]
 
     def untidy(self) -> list[str]:
         return [row[0] for row in self.run("SELECT id FROM sessions WHERE NOT tidy ORDER BY number")]
@@ -97,13 +120,54 @@ class Store(Database):
     def has_work(self) -> bool:
         return bool(self.untidy() or self.requests())
 
+    def is_sending(self) -> bool:
+        return bool(self.run("SELECT 1 FROM sessions WHERE NOT tidy AND state = 'sending'"))
+
+    def ended_before(self, moment: float) -> list[str]:
+        return [
+            row[0] for row in self.run(f"SELECT id FROM sessions WHERE {_PRUNABLE} ORDER BY number", [moment])
+        ]
+
+    def _json(self, session: str, column: str) -> dict[str, Any]:
+        ((stored,),) = self.run(f"SELECT CAST({column} AS BLOB) FROM sessions WHERE id = ?", [session])
+        return decoded(session, column, stored)
+
     def _select(self, clause: str, values: Sequence[Any], *, whole: bool = True) -> list[Session]:
-        text = "(SELECT {} FROM texts WHERE session = id AND kind = '{}') AS {}"
-        texts = [text.format("body", kind, kind) for kind in _TEXTS]
+        sessions = []
+        for row in self._rows(clause, values, whole=whole):
+            try:
+                sessions.append(_session(row))
+            except Damaged as damage:
+                sessions.append(self._salvage(row, damage))
+        return sessions
+
+    def _rows(self, clause: str, values: Sequence[Any], *, whole: bool) -> list[sqlite3.Row]:
+        """Texts come as bytes, since sqlite3 fails a whole query on one that is not UTF-8."""
+        text = "(SELECT CAST({0} AS BLOB) FROM texts WHERE session = id AND kind = '{1}') AS {1}"
+        texts = [text.format("body", kind) for kind in _TEXTS]
         if not whole:
-            texts = [text.format(f"substr(body, 1, {PREVIEW_CHARS})", "prompt", "prompt")]
-        rows = self.run(f"SELECT {', '.join([*_COLUMNS, *texts])}, fields FROM sessions {clause}", values)
-        return [_session(row) for row in rows]
+            texts = [text.format(f"substr(body, 1, {PREVIEW_CHARS})", "prompt")]
+        columns = ", ".join([*_COLUMNS, *texts, "CAST(fields AS BLOB) AS fields"])
+        return self.run(f"SELECT {columns} FROM sessions {clause}", values)
+
+    def _salvage(self, row: sqlite3.Row, damage: Damaged) -> Session:
+        """What can still be read of a damaged session. It counts as failed, unless its answer is whole."""
+        name, stored = row["id"], dict(row)
+        ((first, last),) = self.run(
+            "SELECT ifnull(min(at), ?2), ifnull(max(at), ?2) FROM events WHERE session = ?1",
+            [name, time.time()],
+        )
+        data = {"created_at": first, "deadline": last, "sent": "unknown"}
+        with suppress(Damaged):
+            known = _known_fields(row)
+            data |= {key: known[key] for key in known.keys() - misfits(known, Session)}
+        data |= {"ended_at": data.get("ended_at") or last, "detail": str(damage)}
+        data |= {kind: (stored.get(kind) or b"").decode(errors="replace") for kind in ("prompt", "partial")}
+        session = _build(row, data | {"partial": data["partial"] or None})
+        with suppress(UnicodeDecodeError):
+            if session.state == "complete" and (answer := stored.get("answer", b"")) is not None:
+                return replace(session, sent="yes", answer=answer.decode() or None)
+        return replace(session, state="failed", reason="internal-error", holding="")
 
     # Writing. Call these inside a transaction.
 
@@ -144,16 +208,26 @@ class Store(Database):
         values = [*list(event.to_json().values())[1:], fed and json.dumps(fed)]
         self.run(f"INSERT INTO events ({_EVENT}, input) VALUES (NULL,?,?,?,?,?,?,?,?,?)", values)
 
-    def delete_ended_before(self, moment: float) -> list[str]:
-        """Spares sessions that an unfinished follow-up or a request still needs."""
-        rows = self.run(
-            "DELETE FROM sessions WHERE tidy AND json_extract(fields, '$.ended_at') <= ?"
-            " AND id NOT IN (SELECT session FROM requests)"
-            " AND id NOT IN"
-            " (SELECT ifnull(json_extract(fields, '$.parent'), '') FROM sessions WHERE NOT tidy)"
-            " RETURNING id",
-            [moment],
+    def note(self, session: str, text: str) -> None:
+        for (state,) in self.run("SELECT state FROM sessions WHERE id = ?", [session]):
+            self.log(Event(seq=0, session=session, at=time.time(), kind="note", state=state, text=text))
+
+    def abandon(self, name: str, detail: str, *, reopened: bool = False) -> None:
+        """Fails a session whose machine cannot run. An end is kept, unless a request `reopened` it."""
+        ((state, conversation),) = self.run("SELECT state, conversation FROM sessions WHERE id = ?", [name])
+        if state in (("complete", "cancelled") if reopened else FINAL_STATES):
+            return self.note(name, detail)
+        now = time.time()
+        ending: dict[str, Any] = {"reason": "internal-error", "detail": detail, "ended_at": now}
+        self.update(replace(self.brief(name), state="failed", holding="", **ending), conversation)
+        return self.log(
+            Event(seq=0, session=name, at=now, kind="transition", state="failed", source=state, text=detail)
         )
+
+    def delete_ended_before(self, moment: float, among: Sequence[str] | None = None) -> list[str]:
+        chosen = "" if among is None else " AND id IN (SELECT value FROM json_each(?2))"
+        values = [moment] if among is None else [moment, json.dumps(among)]
+        rows = self.run(f"DELETE FROM sessions WHERE {_PRUNABLE}{chosen} RETURNING id", values)
         return [row[0] for row in rows]
 
     # Requests from commands to the runner
@@ -195,8 +269,15 @@ class Store(Database):
     # Values shared between processes, such as a vendor's cool-down
 
     def shared(self, name: str) -> Any:
-        rows = self.run("SELECT value FROM shared WHERE name = ?", [name])
-        return json.loads(rows[0][0]) if rows else None
+        """None if it is absent or unreadable: nothing here is needed for an answer."""
+        with suppress(ValueError):
+            for (value,) in self.run("SELECT CAST(value AS BLOB) FROM shared WHERE name = ?", [name]):
+                return json.loads(value)
+        return None
+
+    def runner(self) -> dict[str, Any]:
+        """What the latest runner says of itself, and what commands have added."""
+        return record if isinstance(record := self.shared("runner"), dict) else {}
 
     def share(self, name: str, value: Any) -> None:
         self.run("INSERT OR REPLACE INTO shared VALUES (?, ?)", [name, json.dumps(value)])
@@ -206,9 +287,29 @@ def _fields(session: Session) -> str:
     return json.dumps({name: getattr(session, name) for name in _FIELDS})
 
 
+def _known_fields(row: sqlite3.Row) -> dict[str, Any]:
+    """A waiter may outlive an upgrade, and meet a newer runner's fields."""
+    stored = decoded(row["id"], "record", row["fields"])
+    return {name: value for name, value in stored.items() if name in _FIELDS}
+
+
 def _session(row: sqlite3.Row) -> Session:
-    data = dict(row)
-    for name, value in json.loads(data.pop("fields")).items():
-        if name in _FIELDS:  # A waiter may outlive an upgrade, and meet a newer runner's fields.
-            data[name] = tuple(value) if isinstance(value, list) else value
-    return Session(**data)
+    data, stored = _known_fields(row), dict(row)
+    if wrong := misfits(data, Session):
+        raise Damaged(row["id"], "record", f"wrong: {', '.join(wrong)}")
+    if row["state"] == "complete" and stored.get("answer", b"") is None:
+        raise Damaged(row["id"], "answer", "it is missing")
+    try:
+        texts = {kind: stored[kind].decode() for kind in _TEXTS if stored.get(kind) is not None}
+        return _build(row, data | texts)
+    except UnicodeDecodeError as error:
+        raise Damaged(row["id"], "text", "not UTF-8") from error
+    except TypeError as error:
+        raise Damaged(row["id"], "record", "a field is missing") from error
+
+
+def _build(row: sqlite3.Row, data: dict[str, Any]) -> Session:
+    frozen: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in data.items()
+    }
+    return Session(**{column: row[column] for column in _COLUMNS}, **frozen)

@@ -95,7 +95,7 @@ def test_resume_passes_on_the_address_and_vendors_lists_the_sites(store, monkeyp
     session, asked = put(store, "abc", "failed"), []
     monkeypatch.setattr("lastword.client.commands.resume", lambda _, *given: asked.append(given) or session)
     assert not call("resume", id="abc", timeout="5m", url="http://127.0.0.1/c/1").is_error
-    assert asked == [("abc", "5m", "http://127.0.0.1/c/1")]
+    assert [given[:3] for given in asked] == [("abc", "5m", "http://127.0.0.1/c/1")]
     listed = call("vendors").structured_content
     assert "pro" in next(each for each in listed["vendors"] if each["name"] == listed["default"])["models"]
 
@@ -138,3 +138,14 @@ def test_the_flag_confines_send_and_resume(store):
                 assert (result.is_error, "confined" in result.content[0].text) == (True, True)
 
     asyncio.run(main())
+
+
+def test_an_agent_hears_of_a_sandbox_that_may_end_the_runner(store):
+    assert "runner" not in call("send", prompt="Why?").structured_content
+    store.share("runner", {"sandbox": "a PID namespace"})
+    for tool, arguments in [
+        ("send", {"prompt": "Why?"}),
+        ("wait", {"id": "last", "seconds": 0}),
+        ("status", {}),
+    ]:
+        assert "`lastword runner`" in call(tool, **arguments).structured_content["runner"][0]

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sys
+import time
 from dataclasses import replace
 
 import pytest
@@ -109,3 +110,26 @@ def test_every_ending_that_can_be_resumed_says_so_once():
         session = lastword.Session(**blank, state="failed", reason=reason, sent="unknown")
         assert "`lastword resume abc" in session.next_step, reason
         assert "then `lastword resume" not in replace(session, sent="no").next_step, reason
+
+
+def test_a_caller_who_leaves_a_session_running_hears_what_threatens_it(no_runner, command, caplog):
+    with Store(no_runner) as store:
+        store.share("runner", {"sandbox": "a PID namespace"})
+        put(store, "done")
+    name = lastword.submit("Why?").id
+    assert "inside a sandbox" in caplog.text
+    no_runner.runner_crashes.write_text(f"{time.time():.0f}\n" * 3)
+    for words in (["send", "--no-wait", "Why?"], ["poll", name], ["watch", name, "--wait", "0"]):
+        said = command(*words)[2]
+        assert (said.count("`lastword runner`"), said.count("keeps crashing")) == (1, 1), words
+    assert command("poll", "done")[2] == ""
+
+
+def test_a_resume_that_no_runner_takes_ends_and_watch_waits_for_it(no_runner, command, monkeypatch):
+    monkeypatch.setattr("lastword.cli.waiting._TAKING_SECONDS", 0)
+    with Store(no_runner) as store:
+        put(store, "abc", "failed", reason="deadline")
+        code, _, said = command("resume", "abc", "--wait", "0.05")
+        assert (code, "the request is kept" in said) == (1, True)
+        (follower := follow.Follower(store, ["abc"])).poll()
+    assert not follower.over

@@ -82,6 +82,17 @@ def test_login_opens_an_ordinary_window_and_then_a_headed_ask_works(own_home, di
     assert cli("ask", "--url", site.url, "Hello").stdout == "You asked: Hello\n"
 
 
+def test_login_opens_an_address_that_has_no_vendor_file_yet(own_home, tmp_path, monkeypatch):
+    (browser := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/opened\n')
+    browser.chmod(0o755)
+    monkeypatch.setenv("LASTWORD_BROWSER", str(browser))
+    monkeypatch.setenv("DISPLAY", ":unused")
+    assert cli("login", "mychat").returncode == 2
+    done = cli("login", "mychat", "--url", "http://localhost:1/")
+    assert (done.returncode, "lastword learn mychat --url" in done.stderr) == (0, True)
+    assert (tmp_path / "opened").read_text().split()[-1] == "http://localhost:1/"
+
+
 @pytest.mark.parametrize(
     ("typed", "offered"), [("pol", "poll"), ("ask -v ge", "gemini"), ("show ab", "abcd")]
 )

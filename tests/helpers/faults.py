@@ -168,6 +168,14 @@ def kill(process):
 
 
 def kill_runner(home):
+    """With its watchdog, so that no runner looks until the next command."""
+    runner = eventually(lambda: scratch.runner_process(home), "a runner")
+    scratch.end_watchdogs(home)
+    kill(runner)
+
+
+def crash_runner(home):
+    """The runner alone. Its watchdog brings another."""
     kill(eventually(lambda: scratch.runner_process(home), "a runner"))
 
 

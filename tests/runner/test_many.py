@@ -80,7 +80,7 @@ def test_an_older_runner_steps_aside_and_its_session_goes_on(home, practice, mon
     name = held(submit(site))
     old = scratch.runner_process(home)
     with monkeypatch.context() as newer, Store(home) as store:
-        newer.setattr(runner_watch, "VERSION", "99.0")
+        newer.setattr(runner_watch, "VERSION", "99.0rc1")
         runner_watch.RunnerWatch(store).start()
     eventually(lambda: scratch.runner_process(home) != old)
     site.release("go")

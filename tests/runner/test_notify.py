@@ -13,6 +13,8 @@ from helpers.midway import finishes, held, submit, tidy
 
 import lastword
 from lastword.practice import scratch
+from lastword.runner import deliver
+from lastword.store import Store
 
 
 def python(code):
@@ -21,14 +23,20 @@ def python(code):
 
 @pytest.fixture
 def webhook():
-    """Its `posts` are the JSON bodies it got. Paths that start with /broken fail."""
+    """Its `posts` are the JSON bodies it got. Paths that start with /broken fail, and /moved redirects."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if not (broken := self.path.startswith("/broken")):
+            status = {"broken": 500, "moved": 301}.get(self.path.split("/")[1], 200)
+            if status == 200:
                 server.posts.append(body)
-            self.send_response(500 if broken else 204)
+            self.send_response(status)
+            self.send_header("Location", "/")
+            self.end_headers()
+
+        def do_GET(self):
+            self.send_response(200)
             self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -77,3 +85,53 @@ def test_the_desktop_gets_the_prompt_as_text(own_home, practice, tmp_path, monke
     tidy(own_home, name)
     shown = (tmp_path / "shown").read_text().splitlines()
     assert shown[-2:] == ["lastword: chatgpt complete", f"{name}: &lt;b>$(id)&lt;/b>"]
+
+
+def test_a_command_gets_the_asking_shells_environment_which_is_then_forgotten(
+    home, practice, tmp_path, monkeypatch
+):
+    site = practice()
+    name = held(submit(site))  # The runner is now up, without the variable.
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("A_TOKEN", "hunter2")
+    target = python("import os; open('seen', 'w').write(os.environ['A_TOKEN'])")
+    asked = submit(site, notify=[target])
+    assert home.environment(asked).stat().st_mode & 0o077 == 0
+    site.release("go")
+    reaches(asked, "complete")
+    tidy(home, name, asked)
+    assert (tmp_path / "seen").read_text() == "hunter2"
+    assert not home.environment(asked).exists()
+    with Store(home) as store:
+        assert "hunter2" not in repr(store.job(asked))
+
+
+def test_a_redirect_is_no_delivery(webhook):
+    host = webhook.url.removeprefix("http://")
+    assert "301" in deliver.deliver(f"{webhook.url}/moved", "title", "body", "{}")
+    assert deliver.deliver(f"json://{host}/moved", "title", "body", "{}")
+    assert webhook.posts == []
+
+
+def test_a_named_service_gets_its_own_body_and_not_the_answer(home, practice, webhook):
+    host = webhook.url.removeprefix("http://")
+    session = lastword.ask("Hi @everyone", url=practice().url, notify=[f"ntfy://{host}/topic?mode=private"])
+    tidy(home, session.id)
+    (post,) = webhook.posts
+    assert (post["topic"], post["title"]) == ("topic", "lastword: chatgpt complete")
+    assert post["message"] == f"{session.id}: Hi @\u200beveryone"
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://hooks.slack.com/services/T0000000/B0000000/XXXXXXXXXXXXXXXXXXXXXXXX",
+        f"https://discord.com/api/webhooks/{'1' * 18}/{'x' * 68}",
+        "https://ntfy.sh/topic",
+    ],
+)
+def test_the_address_that_a_service_hands_out_goes_to_apprise(url):
+    from apprise import Apprise
+
+    assert not deliver.is_plain_webhook(url)
+    assert Apprise.instantiate(url)  # It only parses the address.

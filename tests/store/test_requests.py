@@ -26,7 +26,7 @@ def store(tmp_path):
 def asked(monkeypatch):
     """The requests that commands make, in place of a runner."""
     requests = []
-    monkeypatch.setattr(commands, "_request", lambda _, *request, **__: requests.append(request))
+    monkeypatch.setattr(commands, "_request", lambda _, *request, **__: requests.append(request) or True)
     return requests
 
 

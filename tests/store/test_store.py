@@ -43,7 +43,7 @@ def test_an_unusable_store_is_named_and_left_as_it_is(filled, damage, message):
     damage(filled.store)
     before = filled.store.read_bytes()
     for command in (["status"], ["ask", "Hi"]):
-        done = cli(*command)
+        done = cli(*command, stdin="piped")
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
         assert message in done.stderr
     assert filled.store.read_bytes() == before
@@ -90,3 +90,12 @@ def test_pruned_text_is_gone_from_the_files_while_the_store_is_open_elsewhere(fi
         files = list(filled.path.glob("store.sqlite*"))
         assert files
         assert [path.name for path in files if b"private matter" in path.read_bytes()] == []
+
+
+def test_an_existing_home_becomes_private_unless_it_is_a_shared_folder(tmp_path):
+    for name, before, after in (("own", 0o755, 0o700), ("shared", 0o1777, 0o1777)):
+        (folder := tmp_path / name).mkdir()
+        folder.chmod(before)
+        Store(Home(folder)).close()
+        assert folder.stat().st_mode & 0o7777 == after
+        assert (folder / "sessions").stat().st_mode & 0o077 == 0

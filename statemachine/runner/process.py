@@ -1,0 +1,134 @@
+"""The runner as a process: its lock, its heartbeat and its watchdog."""
+
+import asyncio
+import gc
+import logging
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from subprocess import PIPE, Popen
+
+from filelock import FileLock, Timeout
+
+from ..errors import LastwordError, UsageError
+from ..home import Home
+from ..store import Store
+from ..system.detach import detach
+from ..system.sandbox import sandbox
+from ..version import VERSION
+
+_WATCHDOG = str(Path(__file__).with_name("watchdog.py"))
+_BEAT_SECONDS = 1
+_IDLE_TICK = 0.1
+_HANDOVER_SECONDS = 90
+
+
+def run_in_background(home: Home) -> None:
+    lock = FileLock(home.runner_lock)
+    with Store(home) as store:
+        while True:
+            try:
+                lock.acquire(timeout=1, poll_interval=0.01)  # A command may be testing it.
+            except Timeout:
+                return
+            watchdog = _start_watchdog(home)
+            try:
+                _register(store, sandbox=sandbox())
+            except BaseException:
+                watchdog.kill()  # Whoever started this runner tries again. Watchdogs would multiply.
+                raise
+            idle = asyncio.run(_supervise(store))
+            home.runner_pid.unlink(missing_ok=True)
+            lock.release()
+            if not idle:
+                assert watchdog.stdin
+                with suppress(OSError):
+                    os.write(watchdog.stdin.fileno(), b".")
+                return
+            watchdog.kill()
+            watchdog.communicate()
+            home.runner_crashes.unlink(missing_ok=True)
+            # A command that came during the shutdown found the lock taken, and started no runner.
+            if not store.has_work():
+                return
+
+
+def run_in_foreground(home: Home, say: Callable[[str], None]) -> None:
+    """Until it is interrupted, or a newer version wants the home. Its starter does the watchdog's job."""
+    lock = FileLock(home.runner_lock)
+    with Store(home) as store:
+        _take_over(store, lock)
+        try:
+            _register(store, foreground=True)
+            say(f"the runner for {home.path} is ready; Ctrl-C ends it")
+            while home.store.exists() and not store.runner().get("step_aside"):
+                if store.has_work() or store.stray_tabs():
+                    asyncio.run(_supervise(store))
+                _beat(home)
+                time.sleep(_IDLE_TICK)
+            say("the runner has ended: a newer lastword took over, or the store was removed")
+        finally:
+            home.runner_pid.unlink(missing_ok=True)
+            lock.release()
+
+
+def _take_over(store: Store, lock: FileLock) -> None:
+    give_up = time.monotonic() + _HANDOVER_SECONDS
+    while time.monotonic() < give_up:
+        with suppress(Timeout):
+            lock.acquire(timeout=0.5, poll_interval=0.01)
+            return
+        with store.transaction(durable=False):
+            if (other := store.runner()).get("foreground"):
+                raise UsageError(f"`lastword runner` is already running for {store.home.path}; use that one")
+            store.share("runner", other | {"step_aside": True})
+    raise LastwordError("the background runner does not hand over; run `lastword doctor`")
+
+
+def _register(store: Store, **facts: object) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    os.environ.setdefault("NODE_COMPILE_CACHE", str(store.home.cache))  # For Playwright's process.
+    store.home.runner_pid.write_text(str(os.getpid()))
+    with store.transaction(durable=False):
+        store.share("runner", {"version": VERSION, "heartbeat": True, **facts})
+
+
+def _start_watchdog(home: Home) -> Popen[bytes]:
+    revive = [sys.executable, "-P", "-m", "lastword.client.revive", str(home.path)]
+    script = [_WATCHDOG, str(home.runner_pid), str(home.runner_crashes)]
+    return detach([sys.executable, "-I", "-S", *script, *revive], home.runner_log, stdin=PIPE)
+
+
+async def _supervise(store: Store) -> bool:
+    """True if it ran out of work. The slow imports wait until the lock is ours."""
+    gc.disable()  # Imports make no garbage.
+    from ..browser import node
+
+    await node.start_early()
+    from .supervisor import Supervisor
+
+    if not gc.get_freeze_count():
+        gc.freeze()
+    gc.enable()
+    heart = asyncio.create_task(_beat_always(store.home))
+    try:
+        return await Supervisor(store).run()
+    finally:
+        await node.stop_unused()
+        heart.cancel()
+
+
+async def _beat_always(home: Home) -> None:
+    """It runs on the event loop, so it stops when the sessions do."""
+    while True:
+        _beat(home)
+        await asyncio.sleep(_BEAT_SECONDS)
+
+
+def _beat(home: Home) -> None:
+    """The heartbeat is a file's time of change, which can be set on a full disk too."""
+    with suppress(OSError):
+        os.utime(home.runner_pid)

@@ -1,0 +1,26 @@
+"""Telling whether this process will be killed when the command that started it ends."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+IN_JOB = "LASTWORD_IN_JOB"  # Set for a child that a Windows job object would not let go.
+_FIRST_NAMESPACE = "pid:[4026531836]"  # The kernel's fixed number for the machine's own.
+_SANDBOXES = ("bwrap", "firejail", "nsjail", "minijail", "codex")
+_FRESH_SECONDS = 30
+
+
+def sandbox() -> str | None:
+    """What holds this process, in words. A container that has been up for a while does not count."""
+    if sys.platform != "linux":
+        return "a job object" if os.environ.get(IN_JOB) else None
+    try:
+        if os.readlink("/proc/self/ns/pid") == _FIRST_NAMESPACE:
+            return None
+        outer_proc = os.readlink("/proc/self") != str(os.getpid())  # No container keeps the outer /proc.
+        name, _, figures = Path("/proc/1/stat").read_text().partition("(")[2].rpartition(")")
+    except OSError:
+        return None
+    age = time.clock_gettime(time.CLOCK_BOOTTIME) - int(figures.split()[19]) / os.sysconf("SC_CLK_TCK")
+    return "a PID namespace" if outer_proc or name.startswith(_SANDBOXES) or age < _FRESH_SECONDS else None
