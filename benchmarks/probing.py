@@ -8,7 +8,7 @@ from statistics import fmean, median
 from urllib.parse import urlsplit
 
 from lastword.browser.connection import BrowserConnection
-from lastword.browser.reading import probe_spec
+from lastword.browser.probe import probe_spec
 from lastword.schema.catalog import load_vendor
 from lastword.schema.settings import load_settings
 
@@ -55,7 +55,7 @@ def _compared(measure: str, cost: tuple[float, float], base: tuple[float, float]
 def _cost(lab: Lab, question: Question) -> tuple[float, float]:
     """Milliseconds for the runner's own call on the session's tab: the round trip, and the script's part."""
     anchor = lab.store.progress(question.id)["anchor"]
-    target = {name: anchor[name] for name in ("id", "reply", "seen")}
+    target = {name: anchor.get(name) for name in ("id", "reply", "seen")}
 
     async def measure() -> tuple[float, float]:
         link = BrowserConnection(lab.store.home, lab.endpoint, sweeps=False)

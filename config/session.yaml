@@ -25,7 +25,8 @@ transitions:
   - source: [stable]
     dest: complete
     when: [page_known, right_conversation, anchored, has_answer, window_elapsed, captured]
-    unless: [in_flight, walled, error_shown, flawed]
+    unless: [in_flight, walled, error_shown, flaw_shown, trouble_outstanding, stream_in_doubt,
+             ended_with_stream, cut_by_reload, stopped_at_limit]
 
   # Then the deadline, so that nothing below can keep a session alive.
   - {source: [queued], dest: failed, when: [out_of_time], reason: not-sent-in-time}
@@ -49,26 +50,39 @@ transitions:
     when: [reload_earned]
     do: reopen
 
-  # Failures. A flaw must settle first: half an answer can look like a canned error.
-  - source: [queued, sending, sent, polling, streaming, stable, reattach]
-    dest: failed
-    when: [error_shown]
-  - {source: [sending, polling, streaming, stable], dest: failed, when: [flawed, settled]}
+  # After a broken stream the page may be stale, errors and all, so only a fresh load counts.
+  - {source: [polling, streaming, stable], dest: failed, when: [stream_in_doubt, reload_due, throttled], reason: rate-limited}
+  - {source: [polling, streaming, stable], dest: reattach, when: [stream_in_doubt, reload_due], do: reopen}
+
+  # Failures. Most must settle first: half an answer can look like a canned error.
+  - {source: [sending, sent, polling, streaming, stable, reattach], dest: failed, when: [error_shown], unless: [stream_in_doubt]}
+  - {source: [polling, streaming, stable], dest: failed, when: [prompt_withdrawn]}
+  - {source: [polling, streaming, stable], dest: failed, when: [flaw_shown, settled]}
+  - {source: [sending, polling, streaming, stable], dest: failed, when: [trouble_outstanding, settled], unless: [stream_in_doubt]}
+  - {source: [polling, streaming], dest: failed, when: [stuck_in_flight]}
+  - {source: [streaming, stable], dest: failed, when: [ended_with_stream, window_elapsed], reason: stream-broke}
+  - {source: [polling, streaming, stable], dest: failed, when: [cut_by_reload, settled], reason: cut-short}
+  - {source: [sending, polling, streaming, stable], dest: failed, when: [stopped_at_limit, settled], reason: rate-limited}
 
   # Sending. No row leads back to `queued` after the click, so there is no second one.
+  - {source: [queued], dest: failed, when: [step_failed]}
   - {source: [queued], dest: failed, when: [page_unusable]}
   - {source: [queued], when: [admitted, tab_gone], do: open}
   - {source: [queued], dest: sending, when: [admitted, draft_ready], do: click}
   - {source: [queued], when: [composer_ready], unless: [draft_ready], do: compose}
   - {source: [sending], dest: sent, when: [ready]}
-  - {source: [sending], dest: failed, when: [commit_overdue]}
+  - {source: [sending], dest: reattach, when: [commit_overdue, findable]}
+  - {source: [sending], dest: failed, when: [commit_overdue], reason: send-unconfirmed}
   - {source: [sent], dest: polling}
 
   # Reattaching is left only through the readiness check, or by giving up.
   - {source: [reattach], dest: sent, when: [ready], unless: [committed]}
   - {source: [reattach], dest: polling, when: [ready]}
-  - {source: [reattach], dest: failed, when: [beyond_recovery]}
-  - {source: [reattach], when: [reopen_due], do: reopen}
+  - {source: [reattach], dest: failed, when: [try_failed, throttled], reason: rate-limited}
+  - {source: [reattach], dest: failed, when: [try_failed, reopenable, tries_spent]}
+  - {source: [reattach], when: [try_failed, reopenable], do: reopen}
+  - {source: [reattach], dest: failed, when: [try_failed, search_over]}
+  - {source: [reattach], when: [try_failed], do: search}
 
   # Reading the answer.
   - {source: [polling], dest: streaming, when: [has_answer]}
@@ -76,13 +90,14 @@ transitions:
   - {source: [streaming], dest: stable, when: [quiet], unless: [text_changed]}
   - {source: [stable], dest: streaming, unless: [quiet]}
   - {source: [stable], dest: streaming, when: [text_changed]}
-  - {source: [polling, streaming, stable], when: [ready, recheck_due], do: recheck}
-  - {source: [stable], when: [window_elapsed], unless: [flawed], do: capture}
+  - {source: [polling, streaming], when: [ready, recheck_due], do: recheck}
+  - {source: [stable], when: [window_elapsed], unless: [flaw_shown, trouble_outstanding, stream_in_doubt, cut_by_reload], do: capture}
   - {source: [polling, streaming, reattach], when: [turn_unmounted], do: scroll}
 
-  # Commands.
+  # Commands, and failures that no page shows.
   - trigger: stop
     source: [queued, sending, sent, polling, streaming, stable, reattach, blocked, timeout-failed]
     dest: cancelled
     reason: stopped
   - {trigger: resume, source: [timeout-failed, failed], dest: reattach, when: [clicked]}
+  - {trigger: fail, source: [queued, sending, sent, polling, streaming, stable, reattach, blocked], dest: failed}

@@ -1,31 +1,45 @@
 """The real probe, run once on a saved page, a session's tab or a fresh one, with its workings shown."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 from playwright.async_api import Route, async_playwright
-from pydantic import BaseModel
 
+from ..core.explain import first_impression
+from ..core.reading import interpret
+from ..core.reasons import Reason
 from ..errors import LastwordError, UsageError
 from ..home import BrowserChoice, Home
-from ..schema.match import Match
+from ..schema.base import selectors_in
 from ..schema.settings import Settings
 from ..schema.vendor import Vendor
 from . import capture
 from .connection import BrowserConnection
 from .controls import until
 from .launch import NoBrowser, find_browser, sandbox_flags
-from .reading import Reading, interpret, probe_spec
-from .tab import Tab, Unreadable, bounded
+from .probe import probe, probe_spec, snapshot_of
+from .tab import StepFailed, Tab, Unreadable, bounded
 
 _SAVED = "http://saved-page.invalid/"
 _INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'"  # No scripts, refresh or requests.
-_NOT_SELECTORS = {"evidence", "extends", "text", "url", "attribute", "provisional", "order", "insert"}
-_NOT_SELECTORS |= {"unlabelled", "label", "value", "window_message"}
 
 
 async def inspect_file(vendor: Vendor, html: bytes, choice: BrowserChoice) -> dict[str, Any]:
+    async with _saved_page(html, choice) as tab:
+        return await inspect_tab(tab, vendor)
+
+
+async def refused_selectors(selectors: list[str], choice: BrowserChoice) -> list[str]:
+    """Only a browser knows which selectors it takes."""
+    async with _saved_page(b"", choice) as tab:
+        tab.own({"layouts": [], "bare": [], "selectors": []}, 30, lambda: None, lambda _: None)
+        return list(await tab.call("refused", selectors))
+
+
+@asynccontextmanager
+async def _saved_page(html: bytes, choice: BrowserChoice) -> AsyncIterator[Tab]:
     flags = [*sandbox_flags(), "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
     executable = find_browser(choice)
 
@@ -42,7 +56,7 @@ async def inspect_file(vendor: Vendor, html: bytes, choice: BrowserChoice) -> di
             page = await bounded(browser.new_page(), 30)
             await bounded(page.route(_SAVED, serve), 30)
             await bounded(page.goto(_SAVED), 30)
-            return await inspect_tab(await Tab.of(page), vendor)
+            yield await Tab.of(page)
         except Unreadable as error:
             raise LastwordError(f"the saved page could not be read: {error}") from error
 
@@ -74,8 +88,8 @@ async def inspect_site(
 
         async def decided() -> bool:
             with suppress(Unreadable):
-                seen = await tab.call("probe", None)
-                return bool(seen["editor"] or interpret(vendor, seen).wall)
+                shot = await probe(tab, None)
+                return bool(shot.editor or interpret(vendor.rules(), shot)[0].wall)
             return False
 
         await until(decided, 2 * settings.patience.layout)
@@ -91,68 +105,33 @@ async def inspect_site(
 
 
 async def inspect_tab(tab: Tab, vendor: Vendor) -> dict[str, Any]:
+    """The page's last exchange, read as a session reads its own."""
     tab.own(probe_spec(vendor), 30, lambda: None, lambda _: None)
-    seen = await capture.extract(tab, {"last": True}, recover=False)
-    reading, exchange = interpret(vendor, seen), seen.get("exchange", {})
-    answer = await capture.convert(seen["answer"]) if "answer" in seen else None
-    phase = _phase(reading, seen, whole=not (answer and answer.flaw))
-    text = answer.text if answer and answer.text and not _held(reading, exchange) else None
-    layouts = {seen["layout"]: reading.layout} if reading.layout else vendor.layouts
-    named = dict(_selectors({"walls": vendor.walls, "throttled": vendor.throttled, "layouts": layouts}, ()))
-    counts = await tab.call("count", list(named.values()))
+    try:
+        found = await capture.extract(tab, {"last": True}, recover=False)
+        shot = snapshot_of(found)
+        layouts = {shot.layout: vendor.layouts[shot.layout]} if shot.layout else vendor.layouts
+        named = dict(selectors_in({"walls": vendor.walls, "layouts": layouts}))
+        counts = await tab.call("count", list(named.values()))
+    except StepFailed as failure:
+        raise UsageError(f"the vendor file cannot be used: {failure.detail}") from failure
+    answer = await capture.convert(found["answer"]) if "answer" in found else None
+    shot = replace(shot, capture_flaw=Reason(answer.flaw) if answer and answer.flaw else None)
+    seen, detail = interpret(vendor.rules(), shot)
+    phase, reason = first_impression(seen, prompted=shot.count > 0)
     return {
-        "layout": seen["layout"],
+        "layout": shot.layout,
         "phase": phase,
-        "answer": text,
-        "composer": seen["editor"],
-        "user_turns": seen.get("count", 0),
-        "signs": list(reading.signs),
-        "finished_marker": exchange.get("finished", False),
-        "reason": _reason(reading) or (answer.flaw if answer else None),
-        "warnings": list(answer.warnings) if answer else [],
+        "answer": answer.text if answer and answer.text and not seen.held else None,
+        "composer": shot.editor,
+        "user_turns": shot.count,
+        "signs": list(seen.signs),
+        "finished_marker": seen.finished,
+        "reason": reason and reason.value,
+        "detail": detail or (answer and answer.detail),
+        "warnings": [*(answer.warnings if answer else ()), *["language-not-covered"] * seen.foreign],
         "matches": [
             {"key": key, "selector": selector, "count": count}
             for (key, selector), count in zip(named.items(), counts, strict=True)
         ],
     }
-
-
-def _held(reading: Reading, exchange: dict[str, Any]) -> bool:
-    return reading.placeholder == "outlasts" or (reading.placeholder == "yields" and not exchange["finished"])
-
-
-def _reason(reading: Reading) -> str | None:
-    page = "rate-limited" if reading.throttled else None if reading.notice is None else "site-error"
-    return reading.wall or reading.error or reading.flaw or page
-
-
-def _phase(reading: Reading, seen: dict[str, Any], *, whole: bool) -> str:
-    """What one look suggests. A session also needs the stability window."""
-    if reading.wall:
-        return "signed-out" if reading.wall == "signed-out" else "challenge"
-    if reading.layout is None:
-        return "error" if reading.throttled else "unknown"
-    exchange = seen["exchange"]
-    if reading.error or (_reason(reading) and not reading.signs):
-        return "error"
-    if reading.signs or _held(reading, exchange):
-        return "in-flight"
-    if not exchange["chars"] + exchange["media"]:
-        return "error" if exchange["finished"] else "in-flight" if seen["count"] else "empty"
-    if not whole:
-        return "error"
-    return "finished" if exchange["finished"] or not reading.layout.finished else "unknown"
-
-
-def _selectors(node: object, key: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    if isinstance(node, str):
-        yield ".".join(key), node
-    elif isinstance(node, Match):
-        yield from _selectors(node.selector, key)
-    elif isinstance(node, tuple):
-        for index, child in enumerate(node):
-            yield from _selectors(child, (*key, str(index)) if len(node) > 1 else key)
-    elif isinstance(node, BaseModel | dict):
-        for name, child in dict(node).items():
-            if isinstance(node, dict) or name not in _NOT_SELECTORS:
-                yield from _selectors(child, (*key, name))

@@ -9,10 +9,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
-from typing import Any, Literal, Self, TypeVar
-from urllib.parse import urlsplit
+from typing import Any, Self, TypeVar
 
-from playwright.async_api import CDPSession, Page, Request
+from playwright.async_api import CDPSession, Page
 
 T = TypeVar("T")
 _CALL = """async function (name, input) {
@@ -55,7 +54,6 @@ class Tab:
     def __init__(self, page: Page, cdp: CDPSession, target: str) -> None:
         self.page, self.target, self._cdp = page, target, cdp
         self.owned = self.gone = False
-        self.request: Literal["open", "ended"] | None = None
         self.limit = 5.0
         self._wake: Callable[[], None] = lambda: None
         self._spec: dict[str, Any] = {}
@@ -80,6 +78,9 @@ class Tab:
             self.owned = True
             self._cdp.on("Page.navigatedWithinDocument", self._on_move)
             self._cdp.on("Page.domContentEventFired", lambda _: self._wake())
+
+    def on(self, event: str, handler: Callable[[dict[str, Any]], None]) -> None:
+        self._cdp.on(event, handler)
 
     def lose(self) -> None:
         self.gone = True
@@ -186,28 +187,6 @@ class Tab:
         headers = {name.lower(): value for name, value in resource.get("headers", {}).items()}
         return content, headers.get("content-type", "").partition(";")[0]
 
-    def watch_request(self, pattern: str) -> None:
-        """Follows the next POST whose path matches, in `request`."""
-        ours: list[Request] = []
-
-        def started(request: Request) -> None:
-            if request.method == "POST" and re.search(pattern, urlsplit(request.url).path):
-                ours.append(request)
-                self.request = "open"
-                self.page.remove_listener("request", started)
-
-        def ended(request: Request) -> None:
-            if request in ours:
-                # Chromium often reports a stream that the page read to its end as aborted.
-                self.request = "ended" if request.failure in (None, "net::ERR_ABORTED") else None
-                self.page.remove_listener("requestfinished", ended)
-                self.page.remove_listener("requestfailed", ended)
-                self._wake()
-
-        self.page.on("request", started)
-        self.page.on("requestfinished", ended)
-        self.page.on("requestfailed", ended)
-
     def _on_move(self, event: dict[str, Any]) -> None:
         if event["frameId"] == self.target:
             self._moved(event["url"])
@@ -230,5 +209,8 @@ class Tab:
 
 def _value(reply: dict[str, Any]) -> Any:
     if details := reply.get("exceptionDetails"):
-        raise Unreadable(details.get("exception", {}).get("description", details["text"]).partition("\n")[0])
+        message = details.get("exception", {}).get("description", details["text"]).partition("\n")[0]
+        if "is not a valid selector" in message:
+            raise StepFailed("bad-vendor-file", re.sub(r"^\w*Error: (Failed to execute .*?: )?", "", message))
+        raise Unreadable(message)
     return reply["result"].get("value")

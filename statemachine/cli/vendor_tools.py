@@ -1,5 +1,7 @@
 """`lastword vendors`: list, check and inspect."""
 
+from contextlib import suppress
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -67,14 +69,14 @@ def check(
     Example:
       lastword vendors check mychat.yaml
     """
-    from ..schema.catalog import as_installed, check_files, vendor_files
+    from ..schema.catalog import as_installed, vendor_files
     from ..schema.settings import load_settings
 
     home = Home.locate()
     known = vendor_files(home)
     chosen = known if file is None else {file: known[file] if file in known else as_installed(Path(file))}
     results = [
-        {"name": name, "error": _complaint(check_files, sources)} for name, sources in sorted(chosen.items())
+        {"name": name, "error": _complaint(_check, sources)} for name, sources in sorted(chosen.items())
     ]
     if file is None and home.settings.exists():
         results.append({"name": home.settings.name, "error": _complaint(load_settings, home)})
@@ -174,6 +176,22 @@ def _summary(home: Home, name: str, files: list[str]) -> dict[str, Any]:
         for key, layout in vendor.layouts.items()
     ]
     return summary | {"url": vendor.url, "layouts": layouts, "models": list(vendor.models), "error": None}
+
+
+def _check(sources: list[Traversable]) -> None:
+    """A user's selectors are tried in the browser too, if there is one: it is stricter than the parser."""
+    import asyncio
+
+    from ..browser.inspection import refused_selectors
+    from ..browser.launch import NoBrowser
+    from ..schema.base import selectors_in
+    from ..schema.catalog import check_files, is_shipped
+
+    keys = {selector: key for key, selector in selectors_in(check_files(sources))}
+    with suppress(NoBrowser):
+        if not is_shipped(sources[-1]):
+            for bad in asyncio.run(refused_selectors(list(keys), BrowserChoice.from_environment())):
+                raise UsageError(f"{sources[-1]}: {keys[bad]}: browsers do not take the selector {bad!r}")
 
 
 def _complaint(load: Any, source: object) -> str | None:

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from .guards import GUARDS
-from .reasons import REASONS
+from .names import Action, State, Trigger
+from .reasons import Reason
 
 VERSION = 1
-TRIGGERS = ("read", "stop", "resume")
-ACTIONS = ("open", "compose", "click", "reopen", "recheck", "scroll", "capture")
 
 
 @dataclass(frozen=True, slots=True)
-class State:
+class Node:
     name: str
     meaning: str
     final: bool = False
@@ -23,7 +22,7 @@ class State:
 class Row:
     source: tuple[str, ...]
     dest: str | None = None
-    trigger: str = "read"
+    trigger: str = Trigger.READ
     when: tuple[str, ...] = ()
     unless: tuple[str, ...] = ()
     do: str | None = None
@@ -32,25 +31,24 @@ class Row:
     @property
     def label(self) -> str:
         """The row in the words of the diagram and the log."""
-        command = [] if self.trigger == "read" else [self.trigger]
+        command = [] if self.trigger == Trigger.READ else [self.trigger]
         return " & ".join([*command, *self.when, *(f"!{name}" for name in self.unless)])
 
 
 @dataclass(frozen=True, slots=True)
 class Chart:
     initial: str
-    states: tuple[State, ...]
+    states: tuple[Node, ...]
     rows: tuple[Row, ...]
 
     def __post_init__(self) -> None:
-        names = [state.name for state in self.states]
-        _require_known("state", [self.initial], names)
+        _require_known("state", [self.initial, *(state.name for state in self.states)], set(State))
         for row in self.rows:
-            _require_known("state", [*row.source, row.dest], names)
-            _require_known("trigger", [row.trigger], TRIGGERS)
+            _require_known("state", [*row.source, row.dest], set(State))
+            _require_known("trigger", [row.trigger], set(Trigger))
             _require_known("guard", row.when + row.unless, GUARDS)
-            _require_known("action", [row.do], ACTIONS)
-            _require_known("reason", [row.reason], REASONS)
+            _require_known("action", [row.do], set(Action))
+            _require_known("reason", [row.reason], set(Reason))
 
     @classmethod
     def parse(cls, data: dict[str, Any]) -> Self:
@@ -58,7 +56,7 @@ class Chart:
         try:
             _require_known("key", data, ("version", "initial", "states", "transitions"))
             _require_known("version", [data["version"]], [VERSION])
-            states = tuple(State(name, **state) for name, state in data["states"].items())
+            states = tuple(Node(name, **state) for name, state in data["states"].items())
             rows = tuple(Row(**_frozen(row)) for row in data["transitions"])
             return cls(data["initial"], states, rows)
         except (AttributeError, KeyError, TypeError) as error:

@@ -1,45 +1,77 @@
-"""What holds a session in its state, in words."""
+"""What holds a session in its state, and what one look at a page suggests, in words."""
 
-from .guards import right_conversation
+from .guards import right_conversation, stream_in_doubt
 from .machine import Step
-from .reasons import REASONS
+from .names import State, Trigger
+from .observation import Observation, Wait
+from .reasons import Reason
 
+_WAITS = {
+    Wait.EARLIER_TURN: "an earlier turn of the conversation",
+    Wait.CAP: "as many running as the vendor's cap",
+    Wait.IN_LINE: "earlier sessions go first",
+    Wait.PACE: "vendor's pace or cool-down",
+}
 _PAGES = {
     "no-browser": "waiting for the browser",
     "unreadable": "page unreadable",
     "loading": "page loading",
-    "unknown": "no layout matches",
+    "unknown": "waiting for the chat to show",
     "lost": "opening a tab",
 }
 
 
 def holding(step: Step) -> str:
     facts, seen = step.facts, step.facts.seen
-    if step.state == "complete":
+    if step.state == State.COMPLETE:
         evidence = "finished marker" if seen.finished else "no in-flight sign"
         return f"{evidence}, stable {facts.stable_for:.1f} s"
     if step.reason:
-        return REASONS[step.reason][0]
-    if step.trigger == "resume":
+        return step.reason.meaning
+    if step.trigger == Trigger.RESUME:
         return "resumed"
-    if step.state == "blocked":
-        return REASONS[seen.wall][0] if seen.wall else "waiting for a person"
-    if step.state == "queued" and seen.waiting_for:
-        return seen.waiting_for
+    if step.state == State.BLOCKED:
+        return seen.wall.meaning if seen.wall else "waiting for a person"
+    if step.state == State.QUEUED and seen.waiting_for:
+        return _WAITS[seen.waiting_for]
+    if step.state == State.REATTACH and seen.searches is not None and not seen.reopenable:
+        return "looking for the chat in the site's list"
+    if seen.outage and not seen.anchored:
+        return "the site is down; trying again"
     if seen.page != "known":
         return _PAGES[seen.page]
     if not right_conversation(facts):
         return "tab shows another conversation"
     if seen.signs:
         return f"{seen.signs[0]} visible"
-    if step.state == "queued":
+    if step.state == State.QUEUED:
         return "writing the prompt" if seen.composer else "waiting for the composer"
     if not seen.anchored:
         return "waiting for our turn to appear"
-    if step.state == "streaming":
+    if stream_in_doubt(facts):
+        return "the stream broke or went unheard; checking by a fresh load"
+    if step.state == State.STREAMING:
         return "text changing"
-    if step.state == "stable":
+    if step.state == State.STABLE:
         if facts.window == float("inf"):
             return "answer request still open"
         return f"stable {facts.stable_for:.1f} of {facts.window:g} s"
     return "only a placeholder so far" if seen.placeholder else "no answer text yet"
+
+
+def first_impression(seen: Observation, *, prompted: bool) -> tuple[str, Reason | None]:
+    """A page's phase for `vendors inspect`, and the reason for any trouble."""
+    reason = seen.wall or seen.error or seen.flaw or (Reason.RATE_LIMITED if seen.throttled else seen.notice)
+    if seen.wall:
+        return "signed-out" if seen.wall == Reason.SIGNED_OUT else "challenge", reason
+    if seen.page != "known":
+        return "error" if seen.throttled else "unknown", reason
+    if seen.error or (reason and not seen.signs):
+        return "error", reason
+    if seen.signs or seen.held:
+        return "in-flight", reason
+    if seen.blank:
+        return (
+            ("error", Reason.EMPTY_ANSWER) if seen.finished else ("in-flight" if prompted else "empty", None)
+        )
+    return "finished" if seen.finished or seen.own_window else "unknown", None

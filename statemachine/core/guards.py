@@ -1,60 +1,15 @@
 """The chart's guards. Names are the diagram's labels and docstrings its legend.
 
-A guard returns a truth value; a string is true and also names the cause as a reason code.
+A guard returns a truth value. A Reason is true, and also names the cause of the move.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from .memory import Memory
-from .observation import Observation
-from .rules import Rules
+from .facts import Facts
+from .observation import Request
+from .reasons import Reason
 
-Verdict = bool | str | None
-
-
-@dataclass(frozen=True, slots=True)
-class Facts:
-    """All that a guard may look at. The memory already includes the observation."""
-
-    seen: Observation
-    memory: Memory
-    rules: Rules
-
-    def since(self, moment: float | None) -> float:
-        return 0 if moment is None else self.seen.at - moment
-
-    @property
-    def stable_for(self) -> float:
-        return self.since(self.memory.calm_since)
-
-    @property
-    def window(self) -> float:
-        """How long the content must stand still, given the evidence that it has ended."""
-        seen, memory, windows = self.seen, self.memory, self.rules.windows
-        if not seen.finished:
-            if seen.request == "open":
-                return float("inf")
-            usual = seen.own_window or windows.no_marker
-            return max(usual, self.rules.patience.silence) if memory.request_lost else usual
-        # A request that the answer long outlived was handed over, and its end proves nothing.
-        ended = memory.request_ended_at
-        request_agrees = ended is not None and memory.changed_at - ended <= windows.marker
-        if (seen.confirmed or request_agrees) and seen.request != "open":
-            return windows.confirmed
-        return windows.marker
-
-    @property
-    def contradicted(self) -> bool:
-        """The finished marker has stood beside an in-flight sign for long."""
-        lasting = self.since(self.memory.changed_at) >= self.rules.patience.contradiction
-        return self.seen.finished and bool(self.seen.signs) and lasting
-
-    @property
-    def tried_for(self) -> float:
-        return self.since(self.memory.opened_at or self.memory.entered_at)
-
-
+Verdict = bool | Reason | None
 GUARDS: dict[str, Callable[[Facts], Verdict]] = {}
 
 
@@ -75,7 +30,7 @@ def page_known(f: Facts) -> Verdict:
 @guard
 def right_conversation(f: Facts) -> Verdict:
     """The address names our conversation, or none. A new chat gets its id only after the click."""
-    ours = f.memory.conversation
+    ours = f.memory.sending.conversation
     return f.seen.conversation == ours or (ours is None and clicked(f))
 
 
@@ -94,7 +49,7 @@ def ready(f: Facts) -> Verdict:
 @guard
 def turn_unmounted(f: Facts) -> Verdict:
     """The right page, but our turn is not mounted, or nothing at all shows below it."""
-    bare = quiet(f) and settled(f) and not (f.seen.chars or f.seen.media or f.seen.finished)
+    bare = quiet(f) and settled(f) and not (has_answer(f) or f.seen.placeholder)
     return page_known(f) and right_conversation(f) and (bare or not anchored(f))
 
 
@@ -103,10 +58,9 @@ def turn_unmounted(f: Facts) -> Verdict:
 
 @guard
 def has_answer(f: Facts) -> Verdict:
-    """Our exchange has answer text or media, and not just a placeholder."""
+    """Our exchange has text or media, and not just a placeholder. A blank one that has ended may yet copy."""
     seen = f.seen
-    held = seen.placeholder == "outlasts" or (seen.placeholder == "yields" and not seen.finished)
-    return seen.anchored and seen.chars + seen.media > 0 and not held
+    return seen.anchored and not seen.held and (not seen.blank or (seen.finished and not seen.signs))
 
 
 @guard
@@ -124,7 +78,7 @@ def quiet(f: Facts) -> Verdict:
 @guard
 def text_changed(f: Facts) -> Verdict:
     """The content or the finished marker differs from the read before."""
-    return f.memory.changed
+    return f.memory.content.changed
 
 
 @guard
@@ -144,26 +98,50 @@ def captured(f: Facts) -> Verdict:
 
 @guard
 def error_shown(f: Facts) -> Verdict:
-    """Our exchange shows an error or a stop notice, or a step of ours failed."""
+    """Our exchange shows an error or a stop notice."""
     return f.seen.error if right_conversation(f) or not anchored(f) else None
 
 
 @guard
-def flawed(f: Facts) -> Verdict:
-    """What shows is no whole answer: a canned error, a stub, a gap, or text that may have been cut."""
-    seen, memory = f.seen, f.memory
-    if seen.flaw:
-        return seen.flaw
-    if not f.rules.continues and memory.reloaded and seen.digest != memory.whole_digest:
-        return "cut-short"
-    if memory.trouble and window_elapsed(f) and (not seen.finished or seen.digest == memory.broke_at):
-        return memory.trouble
-    if has_answer(f):
-        return None
-    if seen.throttled:
-        return "rate-limited"
-    ended = seen.finished and not seen.placeholder and seen.request != "open"
-    return "empty-answer" if ended and f.stable_for >= f.rules.windows.no_marker else None
+def flaw_shown(f: Facts) -> Verdict:
+    """What shows is no whole answer: a canned error, a stub, a gap, or an offer to continue."""
+    return f.seen.flaw
+
+
+@guard
+def trouble_outstanding(f: Facts) -> Verdict:
+    """An error, a cut or a broken stream was seen, and the answer has not gone on past it."""
+    return f.memory.trouble.reason
+
+
+@guard
+def stuck_in_flight(f: Facts) -> Verdict:
+    """An error is known, and the page has long stood still with its in-flight signs left on."""
+    trouble = f.memory.trouble
+    known = f.seen.flaw == Reason.SITE_ERROR or trouble.firm or (trouble.reason and not f.reloadable)
+    stuck = in_flight(f) and f.seen.request != Request.OPEN and f.still_for >= f.rules.patience.contradiction
+    return (f.seen.flaw or trouble.reason) if known and stuck else None
+
+
+@guard
+def prompt_withdrawn(f: Facts) -> Verdict:
+    """The sending page showed an error, and took our turn away."""
+    gone = page_known(f) and committed(f) and not (anchored(f) or in_flight(f) or f.memory.page.reloaded)
+    return f.memory.trouble.reason if gone and f.seen.notice else None
+
+
+@guard
+def cut_by_reload(f: Facts) -> Verdict:
+    """The site stops generating without its tab, and the sending page went before the answer was whole."""
+    return not f.rules.continues and f.memory.page.reloaded and f.seen.digest != f.memory.content.whole_digest
+
+
+@guard
+def stopped_at_limit(f: Facts) -> Verdict:
+    """A rate-limit notice showed, and there is no answer, or one that stopped with no finished marker."""
+    if f.seen.blank or not has_answer(f):
+        return f.seen.throttled
+    return f.memory.trouble.limited and window_elapsed(f) and not f.seen.finished
 
 
 @guard
@@ -175,13 +153,14 @@ def settled(f: Facts) -> Verdict:
 @guard
 def out_of_time(f: Facts) -> Verdict:
     """The deadline has passed, and the last look is over or has nothing to wait for."""
-    if f.memory.overdue_since is None:
+    if f.memory.deadline.overdue_since is None:
         return None
-    left = f.rules.patience.last_look - f.since(f.memory.overdue_since)
-    promising = quiet(f) and has_answer(f) and f.window - f.stable_for <= left
-    if left > 0 and f.memory.clicked and (promising or f.memory.missed_deadline):
+    left = f.rules.patience.last_look - f.since(f.memory.deadline.overdue_since)
+    promising = quiet(f) and has_answer(f) and (stream_in_doubt(f) or f.window - f.stable_for <= left)
+    promising = promising or (f.memory.stream.reloaded_at or 0) >= f.memory.deadline.overdue_since
+    if left > 0 and f.memory.sending.clicked and (promising or f.memory.deadline.missed):
         return None
-    return f.seen.wall or ("stalled" if f.contradicted else "deadline")
+    return f.seen.wall or (Reason.STALLED if f.contradicted else Reason.DEADLINE)
 
 
 # Walls
@@ -204,24 +183,23 @@ def nobody_came(f: Facts) -> Verdict:
     """The wall has outlasted the time that an unsent prompt waits for a person."""
     patience = f.rules.patience
     limit = patience.challenge if f.seen.attended else patience.challenge_headless
-    if f.seen.wall == "signed-out":
+    if f.seen.wall == Reason.SIGNED_OUT:
         limit = patience.sign_in
-    over = f.since(f.memory.entered_at) >= limit and not wall_gone(f)
-    return (over or bool(out_of_time(f))) and (f.seen.wall or "challenge")
+    over = f.since(f.memory.recovery.entered_at) >= limit and not wall_gone(f)
+    return (over or bool(out_of_time(f))) and (f.seen.wall or Reason.CHALLENGE)
 
 
 @guard
 def recheck_due(f: Facts) -> Verdict:
     """It is time to see from a second tab whether the wall still stands, or a silent answer has ended."""
-    seen, memory, patience = f.seen, f.memory, f.rules.patience
+    seen, memory, recovery = f.seen, f.memory, f.memory.recovery
     if not (clicked(f) and seen.reopenable):
         return False
     if not ready(f):
-        return f.tried_for >= patience.recheck * min(2 ** (memory.tries // 3), 12)
-    unfinished = not seen.finished and (in_flight(f) or memory.request_lost)
-    silent = f.since(max(memory.changed_at, memory.opened_at or 0))
-    overdue = silent >= patience.silence * 2 ** min(memory.tries, 3)
-    return f.rules.continues and unfinished and seen.request != "open" and overdue
+        return f.tried_for >= f.back_off(1 + recovery.attempts // 3)
+    silent = f.since(max(memory.content.changed_at, recovery.tried_at or 0))
+    overdue = silent >= f.rules.patience.silence * 2 ** min(recovery.attempts, 3)
+    return f.reloadable and in_flight(f) and not seen.finished and seen.request != Request.OPEN and overdue
 
 
 # Sending
@@ -236,23 +214,28 @@ def admitted(f: Facts) -> Verdict:
 @guard
 def tab_gone(f: Facts) -> Verdict:
     """There is no tab, it has been unreadable for too long, or it shows another conversation."""
-    dead = f.seen.page == "unreadable" and f.since(f.memory.page_since) >= f.rules.patience.unreadable
+    dead = f.seen.page == "unreadable" and f.since(f.memory.page.since) >= f.rules.patience.unreadable
     astray = f.seen.page in ("known", "unknown") and not right_conversation(f)
     return f.seen.page == "lost" or dead or astray
 
 
 @guard
+def step_failed(f: Facts) -> Verdict:
+    """Writing the prompt failed, and not because the page was reloaded or throttled meanwhile."""
+    return None if f.memory.page.navigated or f.seen.throttled else f.seen.step_failed
+
+
+@guard
 def page_unusable(f: Facts) -> Verdict:
     """The new tab shows a rate-limit notice, matches no layout, or never offers a composer."""
-    seen, patience = f.seen, f.rules.patience
+    seen, patience, lasted = f.seen, f.rules.patience, f.since(f.memory.page.since)
     if seen.throttled:
-        return "rate-limited"
-    if seen.page == "unknown" and f.since(f.memory.page_since) >= patience.layout:
-        return "layout-unknown"
-    waited = min(f.tried_for, f.since(f.memory.page_since))
+        return Reason.RATE_LIMITED
+    if seen.page == "unknown" and lasted >= patience.layout:
+        return Reason.SITE_UNREACHABLE if seen.outage else Reason.LAYOUT_UNKNOWN
     stuck = seen.page in ("known", "loading") and not (seen.composer or seen.signs)
-    spent = tab_gone(f) and f.memory.tries > patience.reopen_tries
-    return "not-ready" if (stuck and waited >= patience.load) or spent else None
+    spent = tab_gone(f) and f.memory.recovery.tries > patience.reopen_tries
+    return Reason.NOT_READY if (stuck and min(f.tried_for, lasted) >= patience.load) or spent else None
 
 
 @guard
@@ -270,19 +253,54 @@ def draft_ready(f: Facts) -> Verdict:
 @guard
 def clicked(f: Facts) -> Verdict:
     """Send has been, or may have been, pressed."""
-    return f.memory.clicked
+    return f.memory.sending.clicked
 
 
 @guard
 def committed(f: Facts) -> Verdict:
     """Our turn has been seen on the page before."""
-    return f.memory.committed
+    return f.memory.sending.committed
 
 
 @guard
 def commit_overdue(f: Facts) -> Verdict:
     """Our turn has not appeared in the time allowed after the click."""
-    return f.since(f.memory.entered_at) >= f.rules.patience.commit and "send-unconfirmed"
+    return f.since(f.memory.recovery.entered_at) >= f.rules.patience.commit
+
+
+# The answer's stream
+
+
+@guard
+def stream_in_doubt(f: Facts) -> Verdict:
+    """The stream broke or went unheard, and no fresh load has yet shown what the site has."""
+    memory = f.memory
+    no_further = (
+        memory.trouble.reason == Reason.STREAM_BROKE
+        and memory.stream.reloads <= f.rules.patience.reopen_tries
+    )
+    return f.reloadable and not memory.trouble.firm and (memory.stream.gap or no_further)
+
+
+@guard
+def ended_with_stream(f: Facts) -> Verdict:
+    """The stream closed with no good end, the text stopped with it, and no fresh load can check it."""
+    closed = f.memory.stream.closed_at
+    lagged = closed is not None and f.memory.content.changed_at - closed <= f.rules.patience.read_gap
+    return lagged and has_answer(f) and not f.reloadable
+
+
+@guard
+def reload_due(f: Facts) -> Verdict:
+    """The page has come to rest or shows an error, and the pause since the last such load is over."""
+    stream = f.memory.stream
+    return (settled(f) or bool(f.seen.error)) and f.since(stream.reloaded_at) >= f.back_off(stream.reloads)
+
+
+@guard
+def throttled(f: Facts) -> Verdict:
+    """The site shows a rate limit, which every further load would feed."""
+    return f.seen.throttled
 
 
 # Drift and recovery
@@ -294,44 +312,61 @@ def adrift(f: Facts) -> Verdict:
     if tab_gone(f) or f.seen.page == "no-browser":
         return True
     if not committed(f):  # The address can show before our turn does.
-        return f.memory.reloaded and f.seen.reopenable
-    return f.memory.navigated or f.since(f.memory.unmounted_since) >= f.rules.patience.ready
+        return f.memory.page.reloaded and findable(f)
+    return f.memory.page.navigated or f.since(f.memory.page.unmounted_since) >= f.rules.patience.ready
+
+
+@guard
+def findable(f: Facts) -> Verdict:
+    """The conversation has an address, or the site's chat list may give it."""
+    return f.seen.reopenable or f.seen.searches is not None
 
 
 @guard
 def reload_earned(f: Facts) -> Verdict:
     """A sign has long contradicted the finished marker (once), or the page is stale after a sleep."""
     # Both hold until a new document shows, since a runner can die before it does the reload.
-    doubtful = f.memory.stale or (f.contradicted and f.memory.doubted in (None, f.seen.document))
-    return ready(f) and f.rules.continues and f.memory.conversation is not None and doubtful
+    contradicted = f.contradicted and f.memory.recovery.doubted in (None, f.seen.document)
+    addressed = f.memory.sending.conversation is not None
+    return ready(f) and f.rules.continues and addressed and (f.memory.page.slept or contradicted)
 
 
 @guard
-def reopen_due(f: Facts) -> Verdict:
-    """There is an address to reopen, and the tab we have will not become ready."""
-    return f.seen.reopenable and _try_failed(f)
-
-
-@guard
-def beyond_recovery(f: Facts) -> Verdict:
-    """The tab will not become ready, and there is no address or no try left."""
-    if not _try_failed(f):
-        return None
-    if not f.seen.reopenable:
-        return "conversation-lost" if committed(f) else "send-unconfirmed"
-    if f.seen.page == "lost" or f.memory.tries < f.rules.patience.reopen_tries:
-        return None
-    return "rate-limited" if f.seen.throttled else "not-ready" if committed(f) else "send-unconfirmed"
-
-
-def _try_failed(f: Facts) -> bool:
-    patience = f.rules.patience
-    if f.seen.page == "no-browser":
+def try_failed(f: Facts) -> Verdict:
+    """The tab that we have will not become ready, and the pause after the last attempt is over."""
+    seen, patience, recovery = f.seen, f.rules.patience, f.memory.recovery
+    if seen.page == "no-browser":
         return False
-    if f.seen.page == "unreadable" and not (f.seen.reopenable and f.rules.continues):
+    if seen.page == "unreadable" and not (findable(f) and f.rules.continues):
         return False  # This tab is all there is, and it may yet thaw.
-    if f.seen.throttled:  # Reloading feeds a rate limit.
-        return f.tried_for >= patience.commit
+    if seen.outage or (recovery.attempts and not seen.reopenable):
+        return f.tried_for >= f.back_off(max(1, recovery.attempts))
     if tab_gone(f):  # The pause keeps a page that always crashes from being reopened flat out.
-        return f.memory.opened_at is None or f.tried_for >= patience.ready / 4
-    return f.tried_for >= (patience.load if f.seen.page == "loading" else patience.ready)
+        return recovery.tried_at is None or f.tried_for >= patience.ready / 4
+    return f.tried_for >= (patience.load if seen.page == "loading" else patience.ready)
+
+
+@guard
+def reopenable(f: Facts) -> Verdict:
+    """There is an address at which our turn may be found."""
+    return f.seen.reopenable
+
+
+@guard
+def tries_spent(f: Facts) -> Verdict:
+    """The site is up, and every reopening allowed has failed to show our turn."""
+    up = f.seen.page not in ("lost", "loading") and not f.seen.outage
+    spent = up and f.memory.recovery.tries >= f.rules.patience.reopen_tries
+    return spent and (Reason.NOT_READY if committed(f) else Reason.SEND_UNCONFIRMED)
+
+
+@guard
+def search_over(f: Facts) -> Verdict:
+    """The chat list cannot help, nominates several chats, or has been searched enough."""
+    seen = f.seen
+    if seen.rivals:
+        return Reason.TWO_CHATS
+    # A site can take a while to list a chat, so one that is known to exist gets more searches.
+    allowed = f.rules.patience.reopen_tries + 2 * f.memory.sending.committed
+    over = seen.searches is None or (seen.searches >= allowed and seen.page != "unreadable")
+    return over and (Reason.CONVERSATION_LOST if committed(f) else Reason.SEND_UNCONFIRMED)

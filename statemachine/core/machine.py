@@ -7,9 +7,12 @@ from functools import partial
 import transitions
 
 from .chart import Chart, Row
-from .guards import GUARDS, Facts, Verdict
-from .memory import Memory, after_move, after_read, with_deadline
+from .facts import Facts
+from .guards import GUARDS, Verdict
+from .memory import Memory, after_move, after_read, resumed
+from .names import Action, State, Trigger
 from .observation import Observation
+from .reasons import Reason
 from .rules import Rules
 
 
@@ -17,36 +20,38 @@ from .rules import Rules
 class Step:
     """What one trigger did. `row` is None if no row passed."""
 
-    trigger: str
-    source: str
-    state: str
+    trigger: Trigger
+    source: State
+    state: State
     row: Row | None
     verdicts: Mapping[str, Verdict]  # of the guards that were asked, in order
     facts: Facts
+    cause: Reason | None = None  # given with the trigger `fail`
 
     @property
     def moved(self) -> bool:
         return self.state != self.source
 
     @property
-    def action(self) -> str | None:
-        return self.row.do if self.row else None
+    def action(self) -> Action | None:
+        return Action(self.row.do) if self.row and self.row.do else None
 
     @property
-    def reason(self) -> str | None:
+    def reason(self) -> Reason | None:
         if self.row is None:
             return None
-        causes = (cause for name in self.row.when if isinstance(cause := self.verdicts[name], str))
-        return self.row.reason or next(causes, None)
+        causes = (cause for name in self.row.when if isinstance(cause := self.verdicts[name], Reason))
+        return Reason(self.row.reason) if self.row.reason else next(causes, self.cause)
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        if self.state != "complete":
+        if self.state != State.COMPLETE:
             return ()
         seen = self.facts.seen
         found = {
             "no-finished-marker": not seen.finished and seen.own_window is None,
-            "response-recovered-after-timeout": self.facts.memory.overdue_since is not None,
+            "response-recovered-after-timeout": self.facts.memory.deadline.overdue_since is not None,
+            "language-not-covered": seen.foreign,
         }
         return tuple(name for name, applies in found.items() if applies)
 
@@ -77,37 +82,41 @@ class Machine:
         )
         for row in chart.rows:
             engine.add_transition(
-                row.trigger,
+                str(row.trigger),
                 list(row.source),
                 row.dest,
                 conditions=[partial(self._ask, name) for name in row.when],
                 unless=[partial(self._ask, name) for name in row.unless],
                 after=partial(setattr, self, "_taken", row),
             )
-        engine.add_model(self._model, initial=state or chart.initial)
+        engine.add_model(self._model, initial=str(state or chart.initial))
 
     @property
-    def state(self) -> str:
-        return self._model.state
+    def state(self) -> State:
+        return State(self._model.state)
 
     def observe(self, seen: Observation) -> Step:
         self.memory = after_read(self.memory, seen, self.state, self.rules)
-        return self._fire("read", seen)
+        return self._fire(Trigger.READ, seen)
 
     def stop(self, at: float) -> Step:
-        return self._fire("stop", Observation(at, "unreadable"))
+        return self._fire(Trigger.STOP, Observation(at, "unreadable"))
 
-    def resume(self, at: float, deadline: float) -> Step:
-        self.memory = with_deadline(self.memory, deadline)
-        return self._fire("resume", Observation(at, "unreadable"))
+    def fail(self, at: float, cause: Reason) -> Step:
+        """For a failure that no page shows, such as a browser that cannot start."""
+        return self._fire(Trigger.FAIL, Observation(at, "unreadable"), cause)
 
-    def _fire(self, trigger: str, seen: Observation) -> Step:
+    def resume(self, at: float, deadline: float, *, elsewhere: bool = False) -> Step:
+        self.memory = resumed(self.memory, deadline, elsewhere=elsewhere)
+        return self._fire(Trigger.RESUME, Observation(at, "unreadable"))
+
+    def _fire(self, trigger: Trigger, seen: Observation, cause: Reason | None = None) -> Step:
         source = self.state
         self._facts = Facts(seen, self.memory, self.rules)
         self._verdicts, self._taken = {}, None
-        if trigger in self._engine.get_triggers(source):
+        if trigger in self._engine.get_triggers(source.value):
             self._model.trigger(trigger)
-        step = Step(trigger, source, self.state, self._taken, self._verdicts, self._facts)
+        step = Step(trigger, source, self.state, self._taken, self._verdicts, self._facts, cause)
         self.memory = after_move(self.memory, source, step.state, step.action, seen)
         return step
 

@@ -1,126 +1,237 @@
-"""What a session remembers: a pure fold over its observations and its moves."""
+"""What a session remembers: a pure fold over its observations and its moves.
 
-from dataclasses import dataclass, replace
+It records facts, and the guards draw conclusions. It is stored: see formats.py before changing a field.
+"""
 
-from .observation import Observation
+from dataclasses import dataclass, field, replace
+
+from .names import READING, Action, State
+from .observation import Observation, Request
+from .reasons import Reason
 from .rules import Rules
 
-READING = ("polling", "streaming", "stable")
+# Flaws that can vanish from the page, on a reload or by themselves, while the answer stays as bad.
+_LASTING = {
+    Reason.NEEDS_CONTINUE,
+    Reason.WRONG_MODEL,
+    Reason.SITE_ERROR,
+    Reason.RATE_LIMITED,
+    Reason.INTERRUPTED,
+}
 
 
 @dataclass(frozen=True, slots=True)
-class Memory:
-    deadline: float
+class Deadline:
+    at: float
+    overdue_since: float | None = None
+    missed: bool = False  # it passed while the page was not being read
+
+
+@dataclass(frozen=True, slots=True)
+class Sending:
     conversation: str | None = None
     clicked: bool = False
     committed: bool = False  # our turn has been seen
 
+
+@dataclass(frozen=True, slots=True)
+class PageMemory:
     read_at: float | None = None
-    stale: bool = False  # this document went long unread, and may have lost its stream
-    entered_at: float = 0  # the current state
-    page: str = "lost"
-    page_since: float = 0
+    kind: str = "lost"
+    since: float = 0
     document: str | None = None
     navigated: bool = False  # the last read found a new document
+    reloaded: bool = False  # the document that sent the prompt is gone
+    slept: bool = False  # this document went long unread, and may have lost its stream
     unmounted_since: float | None = None
 
+
+@dataclass(frozen=True, slots=True)
+class Content:
     digest: str = ""
     finished: bool = False
     changed: bool = False  # the last read found other content than the one before
     changed_at: float = 0
     calm_since: float | None = None  # the same content and no sign, on every read since
-    request: str | None = None
-    request_ended_at: float | None = None
-    request_lost: bool = False  # it was open in this document, and broke or outlived its runner
-    trouble: str | None = None  # an error or limit that the answer has not been seen to outlive
-    broke_at: str | None = None  # the digest beside that error
+    whole_digest: str | None = None  # what the sending document showed for a whole window
+    sign_seen: bool = False
 
-    opened_at: float | None = None  # the latest open, reopen or recheck
-    tries: int = 0  # of those, in this spell of trouble
+
+@dataclass(frozen=True, slots=True)
+class Stream:
+    state: Request | None = None
+    ended_at: float | None = None
+    closed_at: float | None = None  # with no word of a good end
+    gap: bool = False  # this document's stream broke, or went unheard before it ended
+    reloads: int = 0  # made for that cause
+    reloaded_at: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Trouble:
+    """The last thing that went wrong, kept until the answer is seen to go on past it."""
+
+    reason: Reason | None = None
+    digest: str = ""  # of the content beside it
+    chars: int = 0
+    firm: bool = False  # the stream itself said so, and the page may still be drawing what came before
+    limited: bool = False  # a rate-limit notice showed
+    old_notice: str | None = None  # one that was there before the click
+
+
+@dataclass(frozen=True, slots=True)
+class Recovery:
+    entered_at: float = 0  # the current state
+    tried_at: float | None = None  # the latest open, reopen, recheck or search
+    attempts: int = 0  # of those, since the session last read its page
+    tries: int = 0  # the attempts that count towards giving up
     doubted: str | None = None  # the document that earned the one reload for a contradiction
-    reloaded: bool = False  # the document that sent the prompt is gone
-    whole_digest: str | None = None  # what that document showed for a whole window
-
-    overdue_since: float | None = None
-    missed_deadline: bool = False  # it passed while the page was not being read
 
 
-def after_read(memory: Memory, seen: Observation, state: str, rules: Rules) -> Memory:
-    now = seen.at
-    gap = 0 if memory.read_at is None else now - memory.read_at - seen.recovering
+@dataclass(frozen=True, slots=True)
+class Memory:
+    deadline: Deadline
+    sending: Sending = field(default_factory=Sending)
+    page: PageMemory = field(default_factory=PageMemory)
+    content: Content = field(default_factory=Content)
+    stream: Stream = field(default_factory=Stream)
+    trouble: Trouble = field(default_factory=Trouble)
+    recovery: Recovery = field(default_factory=Recovery)
+
+
+def after_read(memory: Memory, seen: Observation, state: State, rules: Rules) -> Memory:
+    now, deadline, sending, recovery = seen.at, memory.deadline, memory.sending, memory.recovery
+    gap = 0 if memory.page.read_at is None else now - memory.page.read_at - seen.recovering
     away = not 0 <= gap <= rules.patience.read_gap  # A clock set back counts as time away.
     slept = gap >= rules.patience.sleep
+    ours = seen.anchored and sending.conversation in (None, seen.conversation)
+    page = _page(memory, seen, ours=ours, away=away, slept=slept)
+    content = _content(memory, seen, state, page, ours=ours, away=away)
+    if deadline.overdue_since is None and now >= deadline.at:
+        deadline = Deadline(deadline.at, now, missed=away)
+    if ours and sending.clicked:
+        sending = replace(sending, conversation=seen.conversation)
     if slept:  # A sleep uses up the deadline, but no patience.
-        opened_at = None if memory.opened_at is None else now
-        memory = replace(memory, entered_at=now, page_since=now, opened_at=opened_at)
-    navigated = None not in (seen.document, memory.document) and seen.document != memory.document
-    ours = seen.anchored and memory.conversation in (None, seen.conversation)
-    reloaded = memory.reloaded or (memory.clicked and navigated)
+        recovery = replace(recovery, entered_at=now, tried_at=None if recovery.tried_at is None else now)
+    stream = _stream(memory.stream, seen, page, went_on=content.changed and bool(seen.signs))
+    return Memory(deadline, sending, page, content, stream, _trouble(memory, seen, page, ours=ours), recovery)
 
-    changed = ours and (seen.digest, seen.finished) != (memory.digest, memory.finished)
-    calm = seen.page == "known" and not seen.signs and ((ours and state in READING) or state == "sending")
-    # A request ends before its last chunk is drawn, so the silence before that proves nothing.
-    broken = changed or away or navigated or seen.request != memory.request
-    went_on = ours and not reloaded and (changed or bool(seen.signs))
-    newly_overdue = memory.overdue_since is None and now >= memory.deadline
-    maybe_open = (memory.request == "open" or memory.request_lost) and not navigated
-    if ours and (seen.error or seen.throttled):  # Toasts fade, and a reload clears an alert.
-        broke_at = seen.digest if seen.error else memory.broke_at
-        memory = replace(memory, trouble=seen.error or "rate-limited", broke_at=broke_at)
-    elif changed and seen.signs:
-        memory = replace(memory, trouble=None, broke_at=None)
 
-    return replace(
-        memory,
-        conversation=memory.conversation or (seen.conversation if ours and memory.clicked else None),
+def _page(memory: Memory, seen: Observation, *, ours: bool, away: bool, slept: bool) -> PageMemory:
+    old, now, clicked = memory.page, seen.at, memory.sending.clicked
+    navigated = None not in (seen.document, old.document) and seen.document != old.document
+    return PageMemory(
         read_at=now,
-        stale=memory.clicked and (slept or (memory.stale and not navigated)),
-        page=seen.page,
-        page_since=now if seen.page != memory.page or navigated else memory.page_since,
-        document=seen.document or memory.document,
+        kind=seen.page,
+        since=now if seen.page != old.kind or navigated or slept else old.since,
+        document=seen.document or old.document,
         navigated=navigated,
-        unmounted_since=None if ours else _since(None if away else memory.unmounted_since, now),
-        digest=seen.digest if ours else memory.digest,
-        finished=seen.finished if ours else memory.finished,
-        changed=changed,
-        changed_at=now if changed or away or navigated else memory.changed_at,
-        calm_since=_since(None if broken else memory.calm_since, now) if calm else None,
-        request=seen.request,
-        request_ended_at=_since(memory.request_ended_at, now) if seen.request == "ended" else None,
-        request_lost=maybe_open and seen.request is None,
-        reloaded=reloaded,
-        whole_digest=None if went_on else memory.whole_digest,
-        overdue_since=now if newly_overdue else memory.overdue_since,
-        missed_deadline=away if newly_overdue else memory.missed_deadline,
+        reloaded=old.reloaded or (clicked and navigated),
+        slept=clicked and (slept or (old.slept and not navigated)),
+        unmounted_since=None if ours else _since(None if away else old.unmounted_since, now),
     )
 
 
-def after_move(memory: Memory, source: str, dest: str, action: str | None, seen: Observation) -> Memory:
-    now = seen.at
+def _content(
+    memory: Memory, seen: Observation, state: State, page: PageMemory, *, ours: bool, away: bool
+) -> Content:
+    old, now = memory.content, seen.at
+    changed = ours and (seen.digest, seen.finished) != (old.digest, old.finished)
+    calm = seen.page == "known" and not seen.signs and ((ours and state in READING) or state == State.SENDING)
+    restarted = changed or away or page.navigated
+    # A request ends before its last chunk is drawn, so the calm before that proves nothing.
+    calm_since = None if restarted or seen.request != memory.stream.state else old.calm_since
+    went_on = ours and not page.reloaded and (changed or bool(seen.signs))
+    return Content(
+        digest=seen.digest if ours else old.digest,
+        finished=seen.finished if ours else old.finished,
+        changed=changed,
+        changed_at=now if restarted else old.changed_at,
+        calm_since=_since(calm_since, now) if calm else None,
+        whole_digest=None if went_on else old.whole_digest,
+        sign_seen=old.sign_seen or (memory.sending.clicked and bool(seen.signs)),
+    )
+
+
+def _stream(old: Stream, seen: Observation, page: PageMemory, *, went_on: bool) -> Stream:
+    if page.navigated:
+        old = Stream(reloads=old.reloads, reloaded_at=old.reloaded_at)
+    if seen.request == Request.UNHEARD and old.ended_at is not None:
+        return replace(old, state=seen.request)  # An earlier runner heard it end.
+    gap = seen.request in (Request.BROKE, Request.RESUMED, Request.UNFINISHED, Request.UNHEARD)
+    reconnected = seen.request is not None and went_on
+    ended_at = _since(old.ended_at, seen.at) if seen.request == Request.ENDED else None
+    closed_at = _since(old.closed_at, seen.at) if seen.request == Request.UNFINISHED else None
+    gap = gap or (old.gap and not reconnected)
+    return replace(old, state=seen.request, ended_at=ended_at, closed_at=closed_at, gap=gap)
+
+
+def _trouble(memory: Memory, seen: Observation, page: PageMemory, *, ours: bool) -> Trouble:
+    old, content = memory.trouble, memory.content
+    if not memory.sending.clicked:
+        return Trouble(old_notice=seen.notice_digest)
+    if seen.page == "known" and not seen.notice:
+        old = replace(old, old_notice=None)
+    digest, chars = (seen.digest, seen.chars) if ours else (old.digest, old.chars)
+    shown = None
+    if ours or not page.reloaded:  # Before our turn shows, only the sending document can be about us.
+        flaw = seen.flaw if seen.flaw in _LASTING and not seen.signs else None
+        shown = seen.error or flaw or (seen.notice if seen.notice_digest != old.old_notice else None)
+    # A connection that drops once the page has been seen finished and calm only calls for a fresh load.
+    late = content.finished and content.calm_since is not None and old.reason != Reason.STREAM_BROKE
+    broke = Reason.STREAM_BROKE if seen.request == Request.BROKE and not late else None
+    if firm := seen.stream_says or (old.reason if old.firm else None):
+        return replace(old, reason=firm, digest=digest, chars=chars, firm=True)
+    went_on = ours and bool(seen.signs) and seen.digest != content.digest
+    old = replace(old, limited=(ours and seen.throttled) or (old.limited and not went_on))
+    if shown or broke:
+        return replace(old, reason=shown or broke, digest=digest, chars=chars)
+    other_text = digest != old.digest and chars != old.chars
+    if other_text and (seen.signs or seen.finished or seen.own_window):
+        return replace(old, reason=None, digest="", chars=0)
+    return old
+
+
+def after_move(
+    memory: Memory, source: State, dest: State, action: Action | None, seen: Observation
+) -> Memory:
+    now, sending, recovery = seen.at, memory.sending, memory.recovery
     if dest != source:
-        memory = replace(memory, entered_at=now)
-        if dest == "sending":
-            memory = replace(memory, clicked=True, changed_at=now)
-        if dest == "sent":
-            memory = replace(memory, committed=True)
-        if dest in ("sending", "polling", "blocked") or source in ("blocked", *READING):
-            memory = replace(memory, tries=0, opened_at=None)
-    if action in ("open", "reopen", "recheck"):
-        # A tab that someone closed says nothing against the conversation, so it costs no try.
-        spent = seen.page != "lost" or memory.tries == 0 or action == "open"
-        memory = replace(memory, opened_at=now, tries=memory.tries + spent)
-    if action in ("open", "reopen"):
-        doubted = memory.doubted or (seen.document if seen.finished and seen.signs else None)
-        memory = replace(memory, page_since=now, doubted=doubted)
-    if action == "capture":
-        memory = replace(memory, whole_digest=seen.digest)
-    return memory
+        recovery = replace(recovery, entered_at=now)
+        if dest == State.SENDING:
+            sending = replace(sending, clicked=True)
+            memory = replace(memory, content=replace(memory.content, changed_at=now))
+        if dest == State.SENT:
+            sending = replace(sending, committed=True)
+        if dest in (State.SENDING, State.POLLING, State.BLOCKED) or source in (State.BLOCKED, *READING):
+            recovery = Recovery(now, doubted=recovery.doubted)
+    if action in (Action.OPEN, Action.REOPEN, Action.RECHECK, Action.SEARCH):
+        # A closed tab or an outage says nothing against the conversation, so it costs no try.
+        counts = (seen.page != "lost" and not seen.outage) or recovery.tries == 0 or action == Action.OPEN
+        tries = recovery.tries + (counts and action != Action.SEARCH)
+        recovery = replace(recovery, tried_at=now, attempts=recovery.attempts + 1, tries=tries)
+    if action in (Action.OPEN, Action.REOPEN):
+        contradicted = seen.document if seen.finished and seen.signs else None
+        recovery = replace(recovery, doubted=recovery.doubted or contradicted)
+        memory = replace(memory, page=replace(memory.page, since=now))
+    if action == Action.REOPEN and source in READING and seen.anchored:
+        memory = replace(
+            memory, stream=replace(memory.stream, reloads=memory.stream.reloads + 1, reloaded_at=now)
+        )
+    if action == Action.CAPTURE:
+        memory = replace(memory, content=replace(memory.content, whole_digest=seen.digest))
+    return replace(memory, sending=sending, recovery=recovery)
 
 
-def with_deadline(memory: Memory, deadline: float) -> Memory:
-    """A fresh start for `resume`: new time, and new tries."""
+def resumed(memory: Memory, deadline: float, *, elsewhere: bool) -> Memory:
+    """New time and new tries. `elsewhere`: a person has named the conversation's address."""
     return replace(
-        memory, deadline=deadline, overdue_since=None, missed_deadline=False, tries=0, opened_at=None
+        memory,
+        deadline=Deadline(deadline),
+        sending=replace(memory.sending, conversation=None) if elsewhere else memory.sending,
+        stream=replace(memory.stream, reloads=0, reloaded_at=None),
+        trouble=replace(memory.trouble, firm=False),
+        recovery=replace(memory.recovery, tried_at=None, attempts=0, tries=0),
     )
 
 

@@ -1,7 +1,10 @@
-"""One look at the page, reduced to plain values. It holds no prompt or answer text."""
+"""One look at the page, as the machine sees it. It is logged, so it holds no prompt, answer or address."""
 
-from dataclasses import dataclass, fields
-from typing import Any, Literal, Self
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Literal
+
+from .reasons import Reason
 
 Page = Literal[
     "known",  # one of the vendor's layouts
@@ -13,21 +16,53 @@ Page = Literal[
 ]
 
 
+class Wait(StrEnum):
+    """Why it is not a session's turn to send."""
+
+    EARLIER_TURN = auto()
+    CAP = auto()
+    IN_LINE = auto()
+    PACE = auto()
+
+
+class Request(StrEnum):
+    """What became of the traffic that carries the answer."""
+
+    OPEN = auto()
+    ENDED = auto()
+    MOVED = auto()  # to a connection whose end cannot be told
+    BROKE = auto()
+    RESUMED = auto()  # it broke, and the page found another connection
+    UNFINISHED = auto()  # closed in good order, but with no word of a good end
+    UNHEARD = auto()  # nobody listened to this document from its start
+
+
 @dataclass(frozen=True, slots=True)
 class Observation:
     at: float
     page: Page = "known"
     document: str | None = None  # changes with every load of the page
     conversation: str | None = None  # the durable id in the address
-    reopenable: bool = False  # an address is known at which our turn may be found again
-    wall: str | None = None  # a reason code: signed-out, challenge or consent
+    wall: Reason | None = None
     attended: bool = True  # a person could see this browser
-    throttled: bool = False  # a rate-limit notice shows
+    throttled: bool = False  # a rate-limit notice shows, or the load was refused as one too many
+    outage: bool = False  # the site answered the load with a server error, or not at all
+    foreign: bool = False  # the vendor file's words do not cover the page's language
 
     # Before the click.
-    waiting_for: str | None = None  # why it is not this session's turn to send
+    waiting_for: Wait | None = None
     composer: bool = False  # ready to be written in
     draft: bool = False  # holds exactly our prompt and files, and Send can be pressed
+    step_failed: Reason | None = None  # why the action before this read did not succeed
+
+    # Finding the conversation again.
+    reopenable: bool = False  # an address is known at which our turn may be found
+    searches: int | None = None  # finished searches of the chat list; None if it cannot help
+    rivals: bool = False  # several chats in that list fit our prompt
+
+    # The network.
+    request: Request | None = None
+    stream_says: Reason | None = None  # a cut or an error, by the vendor's patterns
 
     # Our exchange. None of it means anything unless `anchored`.
     anchored: bool = False
@@ -35,7 +70,6 @@ class Observation:
     finished: bool = False  # the finished marker
     confirmed: bool = False  # a turn-state attribute says the same
     own_window: float | None = None  # set by a layout that has no marker
-    request: Literal["open", "ended"] | None = None  # the site's answer request, if seen
     chars: int = 0
     media: int = 0
     digest: str = ""
@@ -43,14 +77,17 @@ class Observation:
     captured: bool = False  # this very read also extracted the whole answer
     recovering: float = 0  # the seconds that it spent on unmounted code
 
-    # Reason codes.
-    error: str | None = None  # ends the session at once
-    flaw: str | None = None  # ends it if still there once the page has settled
+    # Trouble.
+    error: Reason | None = None  # in our exchange; ends the session at once
+    flaw: Reason | None = None  # in our exchange; ends it if still there once the page has settled
+    notice: Reason | None = None  # outside the turns, such as a toast
+    notice_digest: str | None = None  # of its words, to tell a new notice from an old one
 
-    def to_json(self) -> dict[str, Any]:
-        """Only the fields that differ from their defaults."""
-        return {f.name: value for f in fields(self) if (value := getattr(self, f.name)) != f.default}
+    @property
+    def blank(self) -> bool:
+        return not self.chars + self.media
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(**{**data, "signs": tuple(data.get("signs", ()))})
+    @property
+    def held(self) -> bool:
+        """The reply is only a placeholder."""
+        return self.placeholder == "outlasts" or (self.placeholder == "yields" and not self.finished)

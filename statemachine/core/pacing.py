@@ -6,42 +6,42 @@ from math import isfinite
 
 from .guards import quiet, ready
 from .machine import Step
-from .memory import READING
+from .names import READING, Action, State
+from .observation import Wait
 from .rules import Pace
-
-_IN_LINE = "earlier sessions go first"
-_PACED = "vendor's pace or cool-down"
 
 
 def next_read(step: Step, pace: Pace) -> float:
     """Seconds until the next read, if nothing wakes the reader first."""
     facts = step.facts
-    until_deadline = facts.memory.deadline - facts.seen.at
+    until_deadline = facts.memory.deadline.at - facts.seen.at
     return min(_delay(step, pace), max(until_deadline, pace.fastest))
 
 
 def _delay(step: Step, pace: Pace) -> float:
     facts, seen, memory = step.facts, step.facts.seen, step.facts.memory
-    if step.action == "capture":
-        return pace.fastest if memory.whole_digest == seen.digest else 0  # Only a repeat waits.
-    if step.action == "reopen" and not step.moved and ready(facts):
+    if step.action == Action.CAPTURE:
+        return pace.fastest if memory.content.whole_digest == seen.digest else 0  # Only a repeat waits.
+    if step.action == Action.REOPEN and not step.moved and ready(facts):
         return pace.streaming  # The last reload may have done nothing.
-    if step.moved or step.action not in (None, "scroll"):
+    if step.moved or step.action not in (None, Action.SCROLL):
         return 0
-    if step.state == "blocked" or seen.page == "no-browser":
+    if step.state == State.BLOCKED or seen.page == "no-browser":
         return pace.streaming
-    if step.state == "queued" and seen.page == "lost" and seen.waiting_for:
+    if step.state == State.QUEUED and seen.page == "lost" and seen.waiting_for:
         # The runner wakes it when a slot frees; nothing announces the end of the other waits.
-        return pace.fastest if seen.waiting_for.startswith((_IN_LINE, _PACED)) else pace.slowest
-    if step.state not in READING or not seen.anchored or seen.flaw:
+        return pace.fastest if seen.waiting_for in (Wait.IN_LINE, Wait.PACE) else pace.slowest
+    if step.state not in READING or not seen.anchored or (seen.flaw and not seen.signs):
         return pace.fastest
-    if step.state == "streaming" and quiet(facts):
+    if step.state == State.STREAMING and quiet(facts):
         return pace.fastest
-    if step.state == "stable" and isfinite(facts.window):
+    if step.state == State.STABLE and isfinite(facts.window):
         left = facts.window - facts.stable_for
         return min(left, pace.streaming) if left > 0 else pace.fastest
     # A placeholder that keeps changing is no progress.
-    idle = facts.since(memory.entered_at if step.state == "polling" else memory.changed_at)
+    idle = facts.since(
+        memory.recovery.entered_at if step.state == State.POLLING else memory.content.changed_at
+    )
     return min(max(pace.streaming, idle / 2), pace.slowest)
 
 
@@ -55,20 +55,18 @@ class Claim:
     has_slot: bool
 
 
-def waiting_for(me: Claim, live: Sequence[Claim], cap: int, not_before: float, now: float) -> str | None:
+def waiting_for(me: Claim, live: Sequence[Claim], cap: int, not_before: float, now: float) -> Wait | None:
     """Why `me` may not go ahead. `live` holds its vendor's sessions, oldest first."""
     if not me.has_slot:
         if _behind_its_conversation(me, live):
-            return "an earlier turn of the conversation"
+            return Wait.EARLIER_TURN
         ahead = live[: live.index(me)]
         due = sum(not each.has_slot and not _behind_its_conversation(each, live) for each in ahead)
         if sum(each.has_slot for each in live) + due >= cap:
-            return f"{cap} running, the vendor's cap"
+            return Wait.CAP
         if due:
-            return _IN_LINE
-    if now < not_before:
-        return f"{_PACED}: {not_before - now:.0f} s"
-    return None
+            return Wait.IN_LINE
+    return Wait.PACE if now < not_before else None
 
 
 def _behind_its_conversation(me: Claim, live: Sequence[Claim]) -> bool:

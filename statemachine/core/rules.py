@@ -1,7 +1,6 @@
 """The numbers that guards compare against. `config/defaults.yaml` explains each one."""
 
 from dataclasses import dataclass
-from typing import Any, Self
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +41,3 @@ class Rules:
     windows: Windows
     patience: Patience
     continues: bool  # the site goes on generating with no tab open
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(Windows(**data["windows"]), Patience(**data["patience"]), data["continues"])

@@ -6,23 +6,30 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from ..browser.connection import BrowserConnection
+from ..browser.launch import BrowserBusy, NoBrowser
 from ..browser.tab import StepFailed, Unreadable
+from ..core import formats
+from ..core.guards import ready
 from ..core.machine import Step
+from ..core.names import Action, State
 from ..core.observation import Observation
 from ..core.pacing import next_read
+from ..core.reasons import Reason
+from ..core.site import Site
 from ..errors import UsageError
 from ..schema.catalog import load_vendor
 from ..schema.settings import default_settings, load_settings
 from ..store import Store, StoreError
+from .actions import Actions
 from .journal import SessionJournal
 from .owned_tab import OwnedTab
-from .reader import Reader
+from .page_reader import PageReader
 from .send_queue import SendQueue
 
-_DRAWN = ("queued", "sending", "stable")  # A background tab must not lag behind in these.
+_DRAWN = (State.QUEUED, State.SENDING, State.STABLE)  # A background tab must not lag behind in these.
+_LAUNCH_TRIES = 3
 
 
 class Driver:
@@ -30,40 +37,45 @@ class Driver:
         self,
         store: Store,
         name: str,
-        link: BrowserConnection,
-        line: SendQueue,
-        blocked: Callable[[SessionJournal], None],
+        connection: BrowserConnection,
+        queue: SendQueue,
+        on_blocked: Callable[[SessionJournal], None],
     ) -> None:
-        self.line, self._blocked = line, blocked
-        self._broken: str | None = None
+        self._connection, self._queue, self._on_blocked = connection, queue, on_blocked
+        self._bad_file: str | None = None
         try:
-            self.settings = load_settings(store.home)
-            vendor = load_vendor(store.home, store.brief(name).vendor)
+            self.settings, vendor = (
+                load_settings(store.home),
+                load_vendor(store.home, store.brief(name).vendor),
+            )
         except UsageError as error:
-            self.settings, vendor, self._broken = default_settings(), None, str(error)
-        self.journal = SessionJournal(
-            store, name, self.settings.rules(continues=bool(vendor and vendor.continues))
-        )
-        self.reader = Reader(self.journal, link, vendor, self.settings) if vendor else None
-        self.seat = self.reader.seat if self.reader else OwnedTab(store, link, name, lambda _: None)
+            self.settings, vendor, self._bad_file = default_settings(), None, str(error)
+        site = vendor.rules() if vendor else Site(layouts={})
+        self._site, self._rules = site, self.settings.rules(continues=site.continues)
+        self.journal = journal = SessionJournal(store, name, self._rules, site)
+        self._tab = OwnedTab(store, connection, name, vendor, self.settings)
+        if vendor:
+            self._vendor, self._reader = vendor, PageReader(journal, self._tab, vendor, self.settings)
+            self._actions = Actions(journal, self._tab, self._reader, vendor, self.settings)
         self._driving: asyncio.Task[None] | None = None
-        self._stopped = False
-        line.join(self.journal, self.reader.wake if self.reader else lambda: None)
+        queue.join(journal, self._tab.woken.set)
 
     def stop(self) -> None:
         step = self.journal.feed(stop=time.time())
         if step.moved:
-            self.journal.commit(step)
-            self._stopped = True
+            self.journal.commit(step, detail=None)
             if self._driving:
                 self._driving.cancel()
 
     def resume(self, deadline: float, url: str | None = None) -> None:
-        if self.journal.session.state not in ("complete", "cancelled"):
-            self.journal.commit(self.journal.feed(resume=time.time(), deadline=deadline))
-            self.seat.keep(False)
-            if self.reader:
-                self.reader.wake()
+        journal = self.journal
+        if journal.state not in (State.COMPLETE, State.CANCELLED):
+            journal.anchor = replace(journal.anchor, searches=0)
+            if url:
+                journal.anchor = replace(journal.anchor, address=url, certain=False)
+            journal.commit(journal.feed(resume=time.time(), deadline=deadline, elsewhere=bool(url)))
+            self._tab.keep(False)
+            self._tab.woken.set()
 
     async def run(self) -> None:
         try:
@@ -73,113 +85,156 @@ class Driver:
                 if not self._driving.cancelled():
                     self._driving.result()
         finally:
-            self.line.leave(self.journal.id)
-        await self._leave_page()
-        if self.journal.session.state == "timeout-failed":
-            self.seat.keep(True)
+            self._queue.leave(self.journal.id)
+        if not self._bad_file:
+            await self._leave_page()
+        if self.journal.state == State.TIMEOUT_FAILED:
+            self._tab.keep(True)
         else:
-            await self.seat.close()
+            await self._tab.close()
 
     async def _drive(self) -> None:
-        if self.reader is None:
-            return self._fail("bad-vendor-file", self._broken)
         try:
-            await self._follow(self.reader)
+            if self._bad_file:
+                raise StepFailed(Reason.BAD_VENDOR_FILE, self._bad_file)
+            await self._follow()
         except StepFailed as failure:
-            self._fail(failure.reason, failure.detail)
+            self._fail(Reason(failure.reason), failure.detail)
         except StoreError:
             raise
         except Exception as error:
             logging.exception("session %s", self.journal.id)
-            self.journal = SessionJournal(self.journal.store, self.journal.id, self.journal.machine.rules)
-            self._fail("internal-error", f"{type(error).__name__}: {error}")
+            # Read again, to drop a step that was fed and not stored.
+            self.journal = SessionJournal(self.journal.store, self.journal.id, self._rules, self._site)
+            self._fail(Reason.INTERNAL_ERROR, f"{type(error).__name__}: {error}")
 
-    async def _follow(self, reader: Reader) -> None:
-        journal, pace, action = self.journal, self.settings.reading_pace(), None
+    async def _follow(self) -> None:
+        journal, action, failure = self.journal, None, None
         while True:
-            step = journal.feed(read=(await self._observe(reader, action == "capture")).to_json())
-            if step.facts.seen.throttled or step.reason == "rate-limited":
-                self.line.cool_down()
+            seen = await self._observe(extract=action == Action.CAPTURE)
+            if failure:
+                seen, journal.detail = replace(seen, step_failed=Reason(failure.reason)), failure.detail
+            step = journal.feed(read=formats.dump(seen))
+            if seen.throttled or step.reason == Reason.RATE_LIMITED:
+                self._queue.cool_down()
             if journal.ended:
-                return await self._end(reader, step)
-            if (action := step.action) == "click":
-                self.line.clicked()
-            journal.commit(step, **self._models(reader))
-            if (
-                step.moved
-                and step.state == "blocked"
-                and (journal.memory.clicked or step.reason != "signed-out")
-            ):
-                self._blocked(journal)
-                await self.seat.show()
-            if tab := self.seat.tab:
-                await tab.keep_drawing(step.state in _DRAWN)
-            if action:
-                await reader.act(action)
-            if step.state in ("streaming", "stable") and not (
-                action or (step.moved and step.state == "stable")
-            ):
-                await reader.keep_partial(step)
-            if delay := next_read(step, pace):
-                await reader.pause(delay)
+                return await self._end(step)
+            if (action := step.action) == Action.CLICK:
+                self._queue.clicked()
+            journal.commit(step)
+            failure = await self._act(step)
+            if journal.ended:
+                return None
+            if delay := next_read(step, self.settings.pace):
+                await self._reader.pause(delay)
 
-    async def _observe(self, reader: Reader, extract: bool) -> Observation:
-        journal, line = self.journal, self.line
-        if journal.memory.clicked:
-            return await reader.look(extract=extract)
-        if journal.start is None and journal.session.parent not in line:
-            self._choose_start(reader)
-        limits = reader.vendor.pace, self.settings.limits.cool_down
-        if not line.has_slot(journal.id) and (cause := line.admit(journal.id, *limits)):
-            return reader.idle(cause)
-        seen = await reader.look()
+    async def _observe(self, *, extract: bool) -> Observation:
+        journal, queue = self.journal, self._queue
+        clicked, limits = journal.memory.sending.clicked, (self._vendor.pace, self.settings.limits.cool_down)
+        if journal.anchor.start is None and journal.session.parent not in queue:
+            self._choose_start()
+        if not (clicked or queue.has_slot(journal.id)) and (cause := queue.admit(journal.id, *limits)):
+            self._tab.woken.clear()
+            return Observation(time.time(), "lost", waiting_for=cause)  # It leaves the browser alone.
+        connected = await self._connect()
+        draft = not clicked and await self._actions.has_draft()
+        seen = await self._reader.read(connected=connected, extract=extract, draft=draft)
         # Asked after the read, so that nothing can come between this verdict and the click.
-        opening = seen.page == "lost" and not journal.memory.tries
-        return replace(seen, waiting_for=None if opening else line.admit(journal.id, *limits))
+        opening = seen.page == "lost" and not journal.memory.recovery.tries
+        waiting_for = None if clicked or opening else queue.admit(journal.id, *limits)
+        return replace(seen, waiting_for=waiting_for, attended=self._connection.attended)
 
-    def _choose_start(self, reader: Reader) -> None:
+    async def _act(self, step: Step) -> StepFailed | None:
+        """Returns a failure to write the prompt, for the chart to judge with the next read."""
+        journal, action = self.journal, step.action
+        if (
+            step.moved
+            and step.state == State.BLOCKED
+            and (journal.memory.sending.clicked or step.reason != Reason.SIGNED_OUT)
+        ):
+            self._on_blocked(journal)
+            await self._tab.show()
+        if tab := self._tab.tab:
+            await tab.keep_drawing(step.state in _DRAWN)
+        growing = step.state == State.STREAMING or (step.state == State.STABLE and not (action or step.moved))
+        if ready(step.facts) and (growing or action == Action.REOPEN):
+            await self._reader.keep_partial(step.facts.seen, final=action == Action.REOPEN)
+        try:
+            if action:
+                await self._actions.do(
+                    action, contested=action == Action.SEARCH and self._queue.has_twin(journal)
+                )
+        except StepFailed as failure:
+            if action == Action.COMPOSE:
+                return failure
+            self._fail(Reason(failure.reason), failure.detail, sent="no")  # A click that fails was withheld.
+        return None
+
+    async def _connect(self) -> bool:
+        """A browser that was there once is waited for. One that never was is an error."""
+        journal, connection = self.journal, self._connection
+        reached = (
+            journal.anchor.document
+            or journal.memory.recovery.tries
+            or connection.lost_at >= journal.session.created_at
+        )
+        for left in reversed(range(1 if connection.endpoint else _LAUNCH_TRIES)):
+            try:
+                await connection.ensure(journal.job.browser, self.settings)
+            except NoBrowser as error:
+                if reached or isinstance(error, BrowserBusy):
+                    break
+                if not left:
+                    raise StepFailed(Reason.NO_BROWSER, str(error)) from error
+            else:
+                return True
+        return False
+
+    def _choose_start(self) -> None:
         journal, parent = self.journal, self.journal.session.parent
         url = journal.store.brief(parent).url if parent else journal.job.url
         if url is None:
-            raise StepFailed("no-conversation", f"{parent} ended without an address")
-        journal.start_at(url, reader.vendor.conversation_id(url))
+            raise StepFailed(Reason.NO_CONVERSATION, f"{parent} ended without an address")
+        journal.start_at(url)
 
-    async def _end(self, reader: Reader, step: Step) -> None:
-        journal, chat, fields = self.journal, reader.chat, self._models(reader)
-        if step.state == "complete":
-            assert chat.answer
-            unverified = ("model-unverified",) if chat.draft.wanted and not chat.served else ()
-            fields |= {
-                "warnings": step.warnings + unverified + chat.answer.warnings,
-                "method": chat.answer.method,
-            }
-            return journal.commit(step, answer=chat.answer.text, files=chat.answer.files, **fields)
-        await reader.keep_partial(step)
-        if step.facts.seen.page == "unknown" and not step.facts.seen.wall and (tab := self.seat.tab):
+    async def _end(self, step: Step) -> None:
+        journal, answer, seen = self.journal, self._reader.answer, step.facts.seen
+        if step.state == State.COMPLETE and answer:
+            session = journal.session
+            unverified = (
+                ("model-unverified",)
+                if (session.model or session.effort) and not session.served_model
+                else ()
+            )
+            warnings = (*step.warnings, *unverified, *answer.warnings)
+            return journal.commit(
+                step,
+                answer=answer.text,
+                files=answer.files,
+                method=answer.method,
+                warnings=warnings,
+                detail=answer.detail,
+            )
+        if ready(step.facts):
+            await self._reader.keep_partial(seen, final=True)
+        if seen.document and not seen.wall and (tab := self._tab.tab):
             with suppress(Unreadable, OSError):
-                await chat.save_page(tab, journal.store.home.saved_page(journal.id))
-        fields["detail"] = reader.failure.detail if reader.failure else chat.detail
-        return journal.commit(step, **fields, **({"sent": "no"} if reader.withheld else {}))
+                outline = await tab.call("skeleton")
+                journal.folder.mkdir(parents=True, exist_ok=True)
+                journal.store.home.saved_page(journal.id).write_text(outline, encoding="utf-8")
+        return journal.commit(step)
 
-    def _fail(self, reason: str, detail: str | None) -> None:
-        while not self.journal.ended:
-            step = self.journal.feed(read=Observation(time.time(), "lost", error=reason).to_json())
-            self.journal.commit(step, detail=detail if self.journal.ended else None)
-
-    def _models(self, reader: Reader) -> dict[str, Any]:
-        selected = reader.chat.draft.selected
-        return {
-            "selected_model": selected.get("model"),
-            "selected_effort": selected.get("effort"),
-            "served_model": reader.chat.served or self.journal.session.served_model,
-        }
+    def _fail(self, reason: Reason, detail: str | None, **fields: str) -> None:
+        self.journal.commit(self.journal.feed(fail=time.time(), reason=reason), detail=detail, **fields)
 
     async def _leave_page(self) -> None:
-        if not (self.reader and self.seat.target and await self.seat.link.reach() and (tab := self.seat.tab)):
-            return
-        with suppress(Unreadable):
-            if self._stopped and self.journal.memory.clicked:
-                await self.reader.press_stop(tab)
-            if not self.journal.memory.committed:
-                await self.reader.chat.discard_draft(tab)
+        journal, stopped = self.journal, False
+        if journal.state == State.CANCELLED and journal.memory.sending.clicked:
+            with suppress(Unreadable, StepFailed):
+                stopped = await self._connect() and await self._actions.press_stop()
+            if not stopped and self._vendor.continues and not journal.session.warnings:
+                journal.warn("stop-unconfirmed")
+        if journal.store.tabs(journal.id) and await self._connection.reach() and (tab := self._tab.tab):
+            if not journal.memory.sending.committed:
+                await self._actions.discard_draft()
             await tab.keep_drawing(False)

@@ -1,69 +1,125 @@
-"""One session's machine, with every step of it written to the store."""
+"""One session's machine and anchor, with every step of them written to the store."""
 
 import time
-from dataclasses import asdict, replace
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from ..browser.anchor import Anchor
-from ..core import trace
+from ..browser.composer import Draft
+from ..core import formats, trace
+from ..core.anchor import Question, chats_listed, conversation_at
 from ..core.explain import holding
+from ..core.formats import Progress
 from ..core.guards import ready
 from ..core.machine import Machine, Step
-from ..core.memory import Memory
+from ..core.memory import Deadline, Memory
+from ..core.names import State
 from ..core.rules import Rules
+from ..core.site import Site
+from ..core.snapshot import Snapshot
 from ..schema.chart_file import load_chart
+from ..schema.vendor import Vendor
 from ..session import FINAL_STATES, Event
 from ..store import Store
 
 
 class SessionJournal:
-    def __init__(self, store: Store, name: str, rules: Rules) -> None:
-        self.store, self.id = store, name
-        self.session, self.job, progress = store.get(name), store.job(name), store.progress(name)
-        memory = Memory(**progress.get("memory", {"deadline": self.session.deadline}))
-        self.machine = Machine(load_chart(), rules, memory, self.session.state)
-        self.anchor = Anchor(**progress.get("anchor", {}))
-        self.start: str | None = progress.get("start")
-        self._context: dict[str, Any] = {"rules": asdict(rules), "memory": asdict(memory)}
+    def __init__(self, store: Store, name: str, rules: Rules, site: Site) -> None:
+        """Raises ValueError if what is stored cannot be read."""
+        self.store, self.id, self.site, self.folder = store, name, site, store.home.folder(name)
+        self.session, self.job, stored = store.get(name), store.job(name), store.progress(name)
+        progress = (
+            formats.load_progress(stored) if stored else Progress(Memory(Deadline(self.session.deadline)))
+        )
+        self.anchor, self.detail = progress.anchor, progress.detail
+        self._machine = Machine(load_chart(), rules, progress.memory, self.session.state)
+        self._context = {"rules": formats.dump(rules), "memory": formats.dump(progress.memory)}
         self._entry: dict[str, Any] = {}
 
     @property
     def memory(self) -> Memory:
-        return self.machine.memory
+        return self._machine.memory
+
+    @property
+    def state(self) -> State:
+        return self._machine.state
 
     @property
     def ended(self) -> bool:
-        return self.machine.state in FINAL_STATES
+        return self.state in FINAL_STATES
 
-    def start_at(self, url: str, conversation: str | None) -> None:
-        self.start = url
-        if conversation:
-            self.anchor.address, self.anchor.certain = url, True
-            self.machine.memory = replace(self.memory, conversation=conversation)
-            self._context["memory"] = asdict(self.memory)
+    @property
+    def conversation(self) -> str | None:
+        """The one that it is in or probably in."""
+        return self.memory.sending.conversation or conversation_at(
+            self.site, self.anchor, self.anchor.address
+        )
+
+    def start_at(self, url: str) -> None:
+        self.anchor = replace(self.anchor, start=url)
+        if conversation := conversation_at(self.site, self.anchor, url):
+            self.anchor = replace(self.anchor, address=url, certain=True)
+            self._machine.memory = replace(
+                self.memory, sending=replace(self.memory.sending, conversation=conversation)
+            )
+            self._context["memory"] = formats.dump(self.memory)
+
+    def question(self, vendor: Vendor, shot: Snapshot) -> Question:
+        """With other sessions' claims to the conversations that `shot` names, while our turn is sought."""
+        session, anchor, claims = self.session, self.anchor, {}
+        named = {
+            conversation_at(self.site, anchor, url) for url in (shot.url, *shot.addresses, *anchor.fitting)
+        }
+        if self.memory.sending.clicked:
+            named |= {*chats_listed(self.site, anchor, shot)}
+        for conversation in () if shot.exchange and anchor.certain else filter(None, named):
+            if others := [
+                each for each in self.store.in_conversation(session.vendor, conversation) if each != self.id
+            ]:
+                claims[conversation] = [turn for each in others if (turn := self._turn_of(each))]
+        labels = [label for label in (session.selected_model, session.selected_effort) if label]
+        return Question(self.site, session.prompt, claims, vendor.served_patterns(labels))
+
+    def draft(self, vendor: Vendor) -> Draft:
+        session, alias = self.session, vendor.alias(self.session.model)
+        wanted = {"model": alias.model, "effort": session.effort or alias.effort}
+        files = [self.store.home.uploads(self.id) / name for name in self.job.uploads]
+        return Draft(session.prompt, files, {kind: label for kind, label in wanted.items() if label})
+
+    def composed(self, written: str | None, selected: Mapping[str, str]) -> None:
+        self.anchor = replace(self.anchor, echo=None if written == self.session.prompt else written)
+        self.session = replace(
+            self.session, selected_model=selected.get("model"), selected_effort=selected.get("effort")
+        )
+
+    def heard(self, detail: str | None, served: str | None) -> None:
+        """The site's words are kept for as long as the trouble that they describe."""
+        self.detail = detail or (self.detail if self.memory.trouble.reason else None)
+        self.session = replace(self.session, served_model=served or self.session.served_model)
 
     def feed(self, **entry: Any) -> Step:
         """Nothing may act on the step until it is committed."""
         self._entry, self._context = {**self._context, **entry}, {}
-        return trace.feed(self.machine, self._entry)
+        return trace.feed(self._machine, self._entry)
 
     def commit(self, step: Step, *, answer: str | None = None, **fields: Any) -> None:
         seen, memory, ended = step.facts.seen, self.memory, self.ended
         changes: dict[str, Any] = {
-            "state": step.state,
+            "state": step.state.value,
             "holding": holding(step),
-            "deadline": memory.deadline,
-            "sent": "yes" if memory.committed else "unknown" if memory.clicked else "no",
+            "deadline": memory.deadline.at,
+            "sent": "yes" if memory.sending.committed else "unknown" if memory.sending.clicked else "no",
             "url": self.anchor.address,
             "chars": seen.chars if ready(step.facts) else self.session.chars,
         }
         if step.moved:
             changes |= {
-                "reason": step.reason if ended or step.state == "blocked" else None,
+                "reason": step.reason if ended or step.state == State.BLOCKED else None,
                 "ended_at": seen.at if ended else None,
-                "detail": None,
+                "detail": self.detail if ended and step.state != State.COMPLETE else None,
             }
-        if step.state == "complete":
+        if step.state == State.COMPLETE:
             changes |= {"stable_ms": max(1, round(1000 * step.facts.stable_for)), "chars": len(answer or "")}
         self.session = session = replace(self.session, **(changes | fields))
         event = Event(
@@ -71,23 +127,25 @@ class SessionJournal:
             session=self.id,
             at=seen.at,
             kind="transition" if step.moved else "read",
-            state=step.state,
-            source=step.source if step.moved else None,
+            state=session.state,
+            source=step.source.value if step.moved else None,
             guards=step.row.label if step.row else "",
             text=session.holding,
             chars=session.chars,
         )
-        with self.store.transaction(durable=step.moved and step.state in ("sending", "complete")):
+        with self.store.transaction(durable=step.moved and step.state in (State.SENDING, State.COMPLETE)):
             if answer is not None:
                 self.store.set_text(self.id, "answer", answer)
-            self._write()
+            self.store.update(session, self.conversation)
+            self.store.set_progress(
+                self.id, formats.dump_progress(Progress(memory, self.anchor, self.detail))
+            )
             self.store.log(event, self._entry)
 
-    def save_address(self) -> None:
-        if self.session.url != self.anchor.address and not self.ended:
-            self.session = replace(self.session, url=self.anchor.address)
-            with self.store.transaction():
-                self._write()
+    def warn(self, warning: str) -> None:
+        self.session = replace(self.session, warnings=(*self.session.warnings, warning))
+        with self.store.transaction():
+            self.store.update(self.session, self.conversation)
 
     def save_partial(self, text: str) -> None:
         if text:
@@ -101,7 +159,7 @@ class SessionJournal:
         with self.store.transaction(durable=False):
             self.store.log(event)
 
-    def _write(self) -> None:
-        self.store.update(self.session, self.memory.conversation)
-        progress = {"memory": asdict(self.memory), "anchor": asdict(self.anchor), "start": self.start}
-        self.store.set_progress(self.id, progress)
+    def _turn_of(self, other: str) -> str | None:
+        with suppress(ValueError):  # A damaged session fails alone.
+            return formats.load_progress(stored).anchor.id if (stored := self.store.progress(other)) else None
+        return None

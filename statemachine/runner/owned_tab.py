@@ -6,83 +6,132 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from ..browser.connection import BrowserConnection
+from ..browser.network import NetworkListener
+from ..browser.probe import probe_spec
 from ..browser.tab import Tab, Unreadable
-from ..browser.tab_history import History
+from ..core.snapshot import Traffic
+from ..schema.settings import Settings
+from ..schema.vendor import Vendor
 from ..store import Store
 
 
 class OwnedTab:
     def __init__(
-        self, store: Store, link: BrowserConnection, session: str, prepare: Callable[[Tab], None]
+        self,
+        store: Store,
+        connection: BrowserConnection,
+        session: str,
+        vendor: Vendor | None,
+        settings: Settings,
     ) -> None:
-        self.link, self._store, self._session, self._prepare = link, store, session, prepare
-        self.target = next(reversed(store.tabs(session)), None)
-        self._prepared: Tab | None = None
+        """With no `vendor`, the tab can only be kept or closed."""
+        self._store, self._connection, self._session = store, connection, session
+        self.vendor, self._settings = vendor, settings
+        self.woken = asyncio.Event()  # set when the page or its traffic may have changed
+        self._target = next(reversed(store.tabs(session)), None)
+        self._listeners: dict[Tab, NetworkListener] = {}
+        self._listener: NetworkListener | None = None  # of our tab, also once that has gone
+        self._moves: list[str] = []
 
     @property
     def tab(self) -> Tab | None:
-        tab = self.link.tab(self.target) if self.target else None
-        if tab and tab is not self._prepared:
-            self._prepared = tab
-            self._prepare(tab)
+        tab = self._connection.tab(self._target) if self._target else None
+        if tab:
+            self._listener = self._prepare(tab)
         return tab
 
-    async def history(self) -> History | None:
-        return await self.link.history(self.target) if self.target else None
+    def expect(self, prompt: str) -> None:
+        """The prompt is about to be sent."""
+        self._moves.clear()
+        if self._listener:
+            self._listener.expect(prompt)
 
-    async def open(self, url: str, limit: float) -> str | None:
+    async def traffic(self) -> Traffic:
+        return await self._listener.facts() if self._listener else Traffic()
+
+    async def addresses(self, *, look_back: bool, but: str | None = None) -> list[str]:
+        """Those that the page took by itself. `look_back` asks the browser too, which outlives runners."""
+        history = await self._connection.history(self._target) if look_back and self._target else None
+        return [*self._moves, *(url for url in (history.addresses if history else ()) if url != but)]
+
+    async def is_hung(self) -> bool:
+        history = await self._connection.history(self._target) if self._target else None
+        return history is not None and not history.crashed
+
+    async def is_lost(self) -> bool:
+        """After a failed read: whether the tab has gone from a browser that still answers."""
+        await self._connection.verify()
+        return self._connection.connected and not self.tab
+
+    async def open(self, url: str, rejoin: str | None) -> str | None:
         """Loads `url` in a new tab, in place of the old one. Returns the network error, if any."""
-        self.target = await self._create()
-        await asyncio.gather(self.link.wait_for_tab(self.target), self._close_others())
+        self._target = await self._create()
+        await asyncio.gather(self._connection.wait_for_tab(self._target), self._close_others())
         if (tab := self.tab) is None:
             raise Unreadable("the new tab was closed")
-        return await tab.navigate(url, limit)
+        return await self._load(tab, url, rejoin)
 
-    async def try_another(self, url: str, limit: float, better: Callable[[Tab], Awaitable[bool]]) -> None:
+    async def try_another(self, url: str, rejoin: str, better: Callable[[Tab], Awaitable[bool]]) -> None:
         """Loads `url` in a second tab, and keeps whichever is `better`. A person may be busy in the first."""
         try:
-            tab = await self.link.wait_for_tab(await self._create())
-            self._prepare(tab)
-            if not await tab.navigate(url, limit) and await better(tab):
-                self.target = tab.target
+            tab = await self._connection.wait_for_tab(await self._create())
+            if not await self._load(tab, url, rejoin) and await better(tab):
+                self._target = tab.target
         finally:
             await self._close_others()
 
     async def show(self) -> None:
         with suppress(Unreadable):
-            if self.target:
-                await self.link.show_tab(self.target)
+            if self._target:
+                await self._connection.show_tab(self._target)
 
     def keep(self, kept: bool) -> None:
-        if self.target:
+        if self._target:
             with self._store.transaction(durable=False):
                 self._store.own_tab(
-                    self.target, self._session, self.link.endpoint, time.time() if kept else None
+                    self._target, self._session, self._connection.endpoint, time.time() if kept else None
                 )
 
     async def close(self) -> None:
         """A tab that cannot be closed now stays on record, for the supervisor."""
-        self.target = None
-        if self._store.tabs(self._session) and await self.link.reach():
+        self._target = None
+        if self._store.tabs(self._session) and await self._connection.reach():
             await self._close_others()
+
+    def _prepare(self, tab: Tab) -> NetworkListener:
+        def moved(url: str) -> None:
+            if tab.target == self._target:
+                self._moves[8:] = [url]
+
+        if tab not in self._listeners:
+            assert self.vendor
+            tab.own(probe_spec(self.vendor), self._settings.limits.call, self.woken.set, moved)
+            self._listeners = {each: listener for each, listener in self._listeners.items() if not each.gone}
+            self._listeners[tab] = NetworkListener(tab, self.vendor.patterns(), self.woken.set)
+        return self._listeners[tab]
+
+    async def _load(self, tab: Tab, url: str, rejoin: str | None) -> str | None:
+        """`rejoin` is the conversation that the page is to show, or "" if unknown. None before the click."""
+        await self._prepare(tab).start(rejoin)
+        return await tab.navigate(url, self._settings.patience.load)
 
     async def _create(self) -> str:
         async def create_and_record() -> str:
-            target = await self.link.create_tab()
+            target = await self._connection.create_tab()
             with self._store.transaction(durable=False):
-                self._store.own_tab(target, self._session, self.link.endpoint)
+                self._store.own_tab(target, self._session, self._connection.endpoint)
             return target
 
         return await asyncio.shield(create_and_record())
 
     async def _close_others(self) -> None:
         for target in self._store.tabs(self._session):
-            if target != self.target:
-                await close_tab(self._store, self.link, target)
+            if target != self._target:
+                await close_tab(self._store, self._connection, target)
 
 
-async def close_tab(store: Store, link: BrowserConnection, target: str) -> None:
+async def close_tab(store: Store, connection: BrowserConnection, target: str) -> None:
     with suppress(Unreadable):
-        await link.close_tab(target)
+        await connection.close_tab(target)
         with store.transaction(durable=False):
             store.disown_tab(target)

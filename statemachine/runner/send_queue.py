@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..core.observation import Wait
 from ..core.pacing import Claim, waiting_for
 from ..schema.vendor import Pace
 from ..store import Store
@@ -19,7 +20,7 @@ class _Place:
     @property
     def claim(self) -> Claim:
         journal = self.journal
-        return Claim(journal.id, journal.memory.conversation, journal.session.parent, self.has_slot)
+        return Claim(journal.id, journal.conversation, journal.session.parent, self.has_slot)
 
 
 class SendQueue:
@@ -31,7 +32,7 @@ class SendQueue:
         self._times: dict[str, float] = store.shared(self._name) or {"clicked": 0, "cooled": 0}
 
     def join(self, journal: SessionJournal, wake: Callable[[], None]) -> None:
-        has_slot = journal.memory.clicked or bool(self._store.tabs(journal.id))
+        has_slot = journal.memory.sending.clicked or bool(self._store.tabs(journal.id))
         self._places[journal.id] = _Place(journal, wake, has_slot)
 
     def leave(self, session: str) -> None:
@@ -46,7 +47,13 @@ class SendQueue:
     def has_slot(self, session: str) -> bool:
         return self._places[session].has_slot
 
-    def admit(self, session: str, pace: Pace, cool_down: float) -> str | None:
+    def has_twin(self, journal: SessionJournal) -> bool:
+        """Whether another session has sent the same prompt, and does not know its conversation."""
+        others = (place.journal for place in self._places.values() if place.journal is not journal)
+        homeless = (each for each in others if each.memory.sending.clicked and not each.conversation)
+        return any(each.session.prompt == journal.session.prompt for each in homeless)
+
+    def admit(self, session: str, pace: Pace, cool_down: float) -> Wait | None:
         """Gives the session a slot if it can have one. Returns why it must wait, if it must."""
         place, now = self._places[session], time.time()
         live = [each.claim for each in self._places.values()]

@@ -1,7 +1,7 @@
 """The value types of vendor and settings files, and validation errors in the user's words."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
@@ -20,7 +20,9 @@ from pydantic import (
 from ..durations import parse_duration
 from .document import NO_BREAK, Document, Key
 
-VERSION = 1
+
+class SelectorText(str):
+    """Tells a selector from the other texts of a vendor file."""
 
 
 class Model(BaseModel):
@@ -55,10 +57,10 @@ def _selector(text: str, info: ValidationInfo) -> str:
         try:
             if ":-soup-" in text or ":contains(" in text:
                 raise NotImplementedError("browsers cannot select by text")
-            soupsieve.compile(text, flags=soupsieve.NOSTRICT)
+            soupsieve.compile(text, flags=getattr(soupsieve, "NOSTRICT", 0))  # Since version 3.
         except (soupsieve.SelectorSyntaxError, NotImplementedError, ValueError, RecursionError) as error:
             raise ValueError(f"not a CSS selector ({str(error).splitlines()[0]})") from error
-    return text
+    return SelectorText(text)
 
 
 def _pattern(text: str) -> str:
@@ -75,10 +77,13 @@ def _one_group(text: str) -> str:
     return text
 
 
-def _version(number: int) -> int:
-    if number != VERSION:
-        raise ValueError(f"this lastword reads format {VERSION}; upgrade it, or correct the number")
-    return number
+def version_up_to(newest: int) -> AfterValidator:
+    def check(number: int) -> int:
+        if not 1 <= number <= newest:
+            raise ValueError(f"this lastword reads format {newest}; upgrade it, or correct the number")
+        return number
+
+    return AfterValidator(check)
 
 
 def web_address(text: str) -> str:
@@ -91,6 +96,18 @@ def web_address(text: str) -> str:
     raise ValueError(f"{text!r} is not a web address; write it like http://localhost:8080")
 
 
+def selectors_in(node: object, key: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    """Each selector that a model was given, with its dotted key."""
+    if isinstance(node, SelectorText):
+        yield ".".join(key).removesuffix(".selector"), str(node)
+    elif isinstance(node, tuple):
+        for index, child in enumerate(node):
+            yield from selectors_in(child, (*key, str(index)) if len(node) > 1 else key)
+    elif isinstance(node, BaseModel | dict):
+        for name, child in dict(node).items():
+            yield from selectors_in(child, (*key, name))
+
+
 def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [] if value == {} else [value]
 
@@ -101,7 +118,6 @@ Selector = Annotated[str, AfterValidator(_selector)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 IdPattern = Annotated[Pattern, AfterValidator(_one_group)]
 Address = Annotated[str, AfterValidator(web_address)]
-Version = Annotated[int, AfterValidator(_version)]
 _DURATION = WithJsonSchema({"type": ["number", "string"]})
 Duration = Annotated[float, BeforeValidator(lambda value: parse_duration(value)), _DURATION]
 Pause = Annotated[float, BeforeValidator(lambda value: parse_duration(value, allow_zero=True)), _DURATION]

@@ -12,6 +12,9 @@ from ..errors import UsageError
 from ..home import Home
 from .base import suggestion, validate
 from .document import Document, merge, read
+from .layout import Layout
+from .match import Match
+from .upgrade import upgrade
 from .vendor import Vendor
 
 _SUFFIXES = (".yaml", ".yml")
@@ -54,6 +57,10 @@ def as_installed(path: Path) -> list[Traversable]:
     return [*shipped, path]
 
 
+def is_shipped(source: Traversable) -> bool:
+    return source in _shipped().values()
+
+
 def _shipped() -> dict[str, Traversable]:
     return dict(_files_in(files("lastword.vendors")))
 
@@ -69,21 +76,62 @@ def _files_in(folder: Traversable) -> list[tuple[str, Traversable]]:
 
 def _load(sources: list[Traversable], *, trusted: Container[Traversable]) -> Vendor:
     data: dict[str, Any] = {}
+    shared: dict[str, Any] = {}
+    layouts: dict[str, Any] = {}
     sound: set[str] = set()
     for source in sources:
         document = read(source, shipped=source in trusted)
         if source in trusted:
             sound |= document.texts
         _refuse_unquoted(document)
-        data = merge(data, document.data)
-    if isinstance(layouts := data.get("layouts"), dict):
-        data["layouts"] = {name: _extended(name, layouts, document) for name in layouts}
+        upgrade(document)
+        own = document.data.pop("layouts", None) or {}
+        if not isinstance(own, dict):
+            raise document.complaint(("layouts",), "expected indented lines of `key: value`")
+        for part in (document.data, *own.values()):
+            _spell_out_trouble(part)
+        # A layout's keys at the top of a file hold for every layout, under the layout's own.
+        common = {key: document.data.pop(key) for key in Layout.model_fields if key in document.data}
+        data, shared = merge(data, document.data), merge(shared, common)
+        new = {name: each for name, each in own.items() if name not in layouts}
+        bases: dict[str, Any] = {
+            name: {} if isinstance(each, dict) and "extends" in each else shared for name, each in new.items()
+        }
+        layouts = merge(bases | {name: merge(each, common) for name, each in layouts.items()}, own)
+        if not layouts and shared.keys() - {"trouble"}:
+            layouts = {"current": shared}
+    data |= {"trouble": shared.get("trouble", {})}
+    data["layouts"] = {name: _with_detect(_extended(name, layouts, document)) for name in layouts}
     return validate(Vendor, data, document, sound=sound)
+
+
+def _spell_out_trouble(part: Any) -> None:
+    trouble = part.get("trouble") if isinstance(part, dict) else None
+    for reason, places in trouble.items() if isinstance(trouble, dict) else ():
+        if isinstance(places, str | list) or (
+            places and isinstance(places, dict) and places.keys() & Match.model_fields
+        ):
+            part["trouble"][reason] = {"turn": places}
+
+
+def _with_detect(layout: Any) -> Any:
+    try:
+        return {"detect": f"{layout['composer']['editor']}, {layout['turns']['row']}", **layout}
+    except (TypeError, KeyError):  # Validation names what is missing.
+        return layout
 
 
 def _refuse_unquoted(document: Document) -> None:
     for key, value in document.cut.items():
-        if key[:1] in [("layouts",), ("walls",), ("throttled",), ("notices",), ("loading",)]:
+        if key[0] in (
+            "layouts",
+            "walls",
+            "throttled",
+            "notices",
+            "loading",
+            "chat_list",
+            *Layout.model_fields,
+        ):
             raise document.complaint(key, f"# starts a comment here; write '{value}' in quotes")
     for key in document.bracketed:
         raise document.complaint(key, "YAML reads [...] as a list; put the selector in 'single quotes'")

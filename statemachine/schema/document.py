@@ -29,11 +29,23 @@ class Document:
     texts: set[str] = field(default_factory=set)  # every plain value
     cut: dict[Key, str] = field(default_factory=dict)  # unquoted values that lost a `#id` to a comment
     bracketed: set[Key] = field(default_factory=set)  # `[data-x]`, which YAML reads as a list
+    written: dict[Key, Key] = field(default_factory=dict)  # where keys that have been moved were written
 
     def complaint(self, key: Key, problem: str, line: int | None = None) -> UsageError:
+        key = self._as_written(key)
+        if (
+            key[:1] == ("layouts",)
+            and key[:3] not in self.lines
+            and (shared := self._as_written(key[2:]))[:1] in self.lines
+        ):
+            key = shared  # It came from a key that all layouts share.
         known = next((self.lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self.lines), 1)
         where = f" {'.'.join(map(str, key))}:" if key else ""
         return UsageError(f"{self.name}:{line or known}:{where} {problem}")
+
+    def _as_written(self, key: Key) -> Key:
+        moved = (n for n in range(len(key), 0, -1) if key[:n] in self.written)
+        return next(((*self.written[key[:n]], *key[n:]) for n in moved), key)
 
 
 def read(path: Traversable, *, shipped: bool = False) -> Document:

@@ -1,31 +1,30 @@
 """The JSON Schema of vendor files, for editors."""
 
-import ast
-import inspect
-from itertools import pairwise
+import json
+import subprocess
+import sys
 from typing import Any
 
-from . import layout, markup, match, menus, vendor, writing
+# pydantic takes descriptions from the string after each field, but only as a class is made, and slowly.
+# So the models are made again, with that switched on, in a process of their own.
+_PROGRAM = """
+import json
+from lastword.schema.base import Model
+Model.model_config["use_attribute_docstrings"] = True
+from lastword.schema.vendor import Vendor
+print(json.dumps(Vendor.model_json_schema()))
+"""
 
 
 def json_schema() -> dict[str, Any]:
     """Nothing is required in it, because a file may give only the keys it overrides."""
-    schema = vendor.Vendor.model_json_schema()
-    _describe({**schema["$defs"], "Vendor": schema})
+    schema = json.loads(subprocess.check_output([sys.executable, "-P", "-c", _PROGRAM]))
+    parts = schema["$defs"]
+    schema["properties"] = parts["Layout"]["properties"] | schema["properties"]
+    parts["Places"] = {"anyOf": [parts["Places"], parts["Places"]["properties"]["turn"].copy()]}
+    schema = json.loads(json.dumps(schema))  # No part is shared from here on.
     _loosen(schema)
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "lastword vendor"}
-
-
-def _describe(models: dict[str, Any]) -> None:
-    """From the string after each field. pydantic can do this too, but at every import."""
-    for module in (layout, markup, match, menus, vendor, writing):
-        for model in ast.parse(inspect.getsource(module)).body:
-            for pair in pairwise(model.body) if isinstance(model, ast.ClassDef) else ():
-                match model, *pair:
-                    case ast.ClassDef(name), ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
-                        owner = getattr(module, name)
-                        for heir in (owner, *owner.__subclasses__()):
-                            models[heir.__name__]["properties"][key]["description"] = inspect.cleandoc(text)
 
 
 def _loosen(node: Any) -> None:

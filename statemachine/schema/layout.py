@@ -2,21 +2,35 @@
 
 from typing import Literal
 
-from .base import Duration, Model, Pattern, Selector
+from .base import Duration, Model, Pattern, Selector, Several
 from .markup import Answer, Markdown
 from .match import Attribute, Matches
 from .menus import Picker
 from .writing import Composer, Uploads
 
+# In order of rank: the first that matches names the failure.
 Trouble = Literal[
-    "site-error",
+    "wrong-model",
     "rate-limited",
     "interrupted",
-    "needs-continue",
     "two-candidates",
+    "needs-continue",
     "answer-elsewhere",
-    "wrong-model",
+    "site-error",
 ]
+
+
+class Places(Model):
+    """Where one kind of trouble shows. A selector, a match or a list of them stands for `turn`."""
+
+    turn: Matches = ()
+    """In our exchange, beside its prompt and answer. It ends the session at once."""
+    answer: Matches = ()
+    """Anywhere in our exchange. It ends the session if still there once the page has settled."""
+    reply: Several[Pattern] = ()
+    """The whole of a short reply, or of a line beside the answer. It counts once the page has settled."""
+    page: Matches = ()
+    """Outside the turns, such as a toast. It counts unless the answer goes on past it."""
 
 
 class Evidence(Model):
@@ -46,14 +60,14 @@ class Layout(Model):
     extends: str | None = None
     """Another layout of this vendor, of which this one gives only the differences."""
     evidence: Evidence | None = None
-    detect: Selector
-    """Matches on this layout only."""
     ignore: Selector | None = None
     """Parts of the document to skip, such as hidden earlier pages."""
     composer: Composer
     uploads: Uploads | None = None
     turns: Turns
     answer: Answer
+    detect: Selector
+    """Matches on this layout only. By default, the editor or a row."""
     signs: dict[str, Matches] = {}
     """In-flight signs in our exchange, by the name that progress lines show."""
     page_signs: dict[str, Matches] = {}
@@ -64,9 +78,7 @@ class Layout(Model):
     """A second, independent sign of the end, such as a turn-state attribute."""
     window: Duration = 5
     """The stability window of a layout that has no `finished`."""
-    errors: dict[Trouble, Matches] = {}
-    """In our exchange, outside its prompt and answer. They end the session at once."""
-    flaws: dict[Trouble, Matches] = {}
-    """In our exchange. They end the session if still there once the page has settled."""
+    trouble: dict[Trouble, Places] = {}
+    """What says that there is no whole answer, by reason code."""
     markdown: Markdown = Markdown.model_construct()
     picker: Picker = Picker.model_construct()

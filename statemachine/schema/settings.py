@@ -4,16 +4,17 @@ import os
 import shlex
 import sys
 from contextlib import suppress
+from dataclasses import fields
 from functools import cache
 from importlib.resources import files
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, NonNegativeInt, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, NonNegativeInt, PositiveInt, create_model
 
-from ..core.rules import Pace as ReadingPace
-from ..core.rules import Rules
+from ..core.rules import Pace, Patience, Rules, Windows
+from ..errors import UsageError
 from ..home import Home
-from .base import Address, Duration, Model, Pause, Several, Version, validate, web_address
+from .base import Address, Duration, Model, Pause, Several, validate, version_up_to, web_address
 from .document import Document, merge, read
 
 
@@ -46,34 +47,11 @@ class Browser(Model):
     args: Several[str] = ()
 
 
-class Windows(Model):
-    confirmed: Duration
-    marker: Duration
-    no_marker: Duration
-
-
-class Patience(Model):
-    read_gap: Duration
-    unreadable: Duration
-    layout: Duration
-    load: Duration
-    commit: Duration
-    ready: Duration
-    reopen_tries: PositiveInt
-    contradiction: Duration
-    silence: Duration
-    sleep: Duration
-    last_look: Duration
-    sign_in: Duration
-    challenge: Duration
-    challenge_headless: Duration
-    recheck: Duration
-
-
-class Pace(Model):
-    fastest: Duration
-    streaming: Duration
-    slowest: Duration
+def _numbers(kind: Any) -> BeforeValidator:
+    """Reads one of the core's dataclasses, whose floats are durations and whose ints are counts."""
+    types: Any = {each.name: Duration if each.type is float else PositiveInt for each in fields(kind)}
+    model = create_model(kind.__name__, __base__=Model, **types)
+    return BeforeValidator(lambda data: kind(**dict(model.model_validate(data))))
 
 
 class Limits(Model):
@@ -92,25 +70,24 @@ class Limits(Model):
 
 
 class Settings(Model):
-    version: Version
+    version: Annotated[int, version_up_to(1)]
     vendor: Annotated[str, AfterValidator(str.lower)]
     timeout: Duration
     vendors: dict[Annotated[str, AfterValidator(str.lower)], Site] = {}
     notify: Several[Annotated[str, AfterValidator(notify_target)]] = ()
     browser: Browser
-    windows: Windows
-    patience: Patience
-    pace: Pace
+    windows: Annotated[Windows, _numbers(Windows)]
+    patience: Annotated[Patience, _numbers(Patience)]
+    pace: Annotated[Pace, _numbers(Pace)]
     limits: Limits
 
     def rules(self, *, continues: bool) -> Rules:
-        return Rules.from_json({**self.model_dump(), "continues": continues})
-
-    def reading_pace(self) -> ReadingPace:
-        return ReadingPace(**self.pace.model_dump())
+        return Rules(self.windows, self.patience, continues)
 
 
 def load_settings(home: Home) -> Settings:
+    if (misnamed := home.settings.with_suffix(".yml")).exists():
+        raise UsageError(f"{misnamed} is not read; the settings belong in {home.settings.name}, so rename it")
     if not home.settings.exists():
         return default_settings()
     document = read(home.settings)

@@ -1,14 +1,20 @@
 """A chat site, as its YAML file describes it."""
 
 import re
-from typing import Annotated, Literal
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field, PositiveInt
 
 from ..core.identity import after_host, conversation_id, host_of, is_loopback
-from .base import VERSION, Address, Duration, IdPattern, Model, Pattern, Pause, Selector, Several, Version
-from .layout import Layout, Trouble
-from .match import Matches
+from ..core.reasons import Reason
+from ..core.site import Cue, LayoutRules, Place, Site
+from ..core.traffic import Patterns
+from .base import Address, Duration, IdPattern, Model, Pattern, Pause, Selector, Several, version_up_to
+from .layout import Layout, Places, Trouble
+from .match import Attribute, Match, Matches
+
+VERSION = 2
 
 
 class Pace(Model):
@@ -34,8 +40,29 @@ class Placeholders(Model):
     """Whole short replies that are no answer even then."""
 
 
+class Traffic(Model):
+    """Patterns searched in the answer's traffic. Write them with the stream's own quotation marks:
+    text that a prompt or an answer quotes is escaped once more, and so does not match."""
+
+    request: Pattern | None = None
+    """A hint: the path of the request that sends the prompt. By default, any that holds our text."""
+    conversation: Several[IdPattern] = ()
+    """Also searched in that path. The group is the conversation's id."""
+    begin: Several[Pattern] = ()
+    """Shows that the stream is of the kind described here, where it names no conversation."""
+    end: Several[Pattern] = ()
+    """The stream is over, well or not. One of the kind described that closes without it is not trusted."""
+    cut: Several[Pattern] = ()
+    """The answer was cut at a length limit."""
+    limit: Several[Pattern] = ()
+    """A rate or usage limit ended it."""
+    error: Several[Pattern] = ()
+
+
 class Vendor(Model):
-    version: Version = VERSION
+    """A layout's keys may stand here too, and then hold for every layout."""
+
+    version: Annotated[int, version_up_to(VERSION)] = VERSION
     title: str | None = None
     url: Address | None = None
     """The new-chat page. Without one, the address comes from --url or the settings."""
@@ -45,12 +72,15 @@ class Vendor(Model):
     """Searched in the address after its host; the group is the conversation's id."""
     provisional: Several[Pattern] = ()
     """Addresses that cannot be reopened."""
+    address: str | None = None
+    """A conversation's path, in which {id} is its id and {path} the path of the new-chat page."""
+    chat_list: Attribute | None = None
+    """A row of the chat list, and the attribute that ends in its id, where the rows may hold no link."""
     continues: bool = False
     """The site goes on generating with no tab open."""
     timeout: Duration | None = None
     pace: Pace = Pace.model_construct()
-    request: Pattern | None = None
-    """The path of the POST that streams the answer."""
+    traffic: Traffic = Traffic.model_construct()
     models: dict[str, Alias] = {}
     lesser_models: Pattern | None = None
     """Served models that are a silent fallback, unless the selected model's name fits too."""
@@ -58,15 +88,47 @@ class Vendor(Model):
     """Shows before the app has started."""
     walls: dict[Literal["signed-out", "challenge", "consent"], Matches] = {}
     """Outside the turns. The first kind that matches counts."""
-    throttled: Matches = ()
-    """Rate-limit notices outside the turns."""
-    notices: Matches = ()
-    """Errors outside the turns, such as toasts."""
+    trouble: dict[Trouble, Places] = {}
+    """What says that there is no whole answer, by reason code, in every layout."""
     placeholders: Placeholders = Placeholders.model_construct()
-    canned: dict[Trouble, Several[Pattern]] = {}
-    """Whole short replies that are errors."""
+    languages: Several[str] = ()
+    """Those that the patterns of words cover. An answer from a page in another carries a warning."""
     layouts: Annotated[dict[str, Layout], Field(min_length=1)]
     """Newest first; the first whose `detect` matches is used."""
+
+    def rules(self) -> Site:
+        layouts: dict[str | None, LayoutRules] = {None: LayoutRules(troubles=[*_trouble_cues(self.trouble)])}
+        for name, layout in self.layouts.items():
+            stop = [Cue("stop button", Place.PAGE, layout.composer.stop)] if layout.composer.stop else []
+            layouts[name] = LayoutRules(
+                signs=[*stop, *_cues(layout.page_signs, Place.PAGE), *_cues(layout.signs, Place.ANSWER)],
+                troubles=[*_trouble_cues(layout.trouble)],
+                own_window=None if layout.finished else layout.window,
+                provisional_id=layout.turns.id.provisional if layout.turns.id else None,
+            )
+        same = ("loading", "languages", "hosts", "conversation", "provisional", "address", "continues")
+        return Site(
+            layouts=layouts,
+            walls=[*_cues({str(name): each for name, each in self.walls.items()}, Place.PAGE)],
+            placeholders=dict(self.placeholders),
+            **{name: getattr(self, name) for name in same},
+        )
+
+    def patterns(self) -> Patterns:
+        traffic = self.traffic
+        troubles = {
+            Reason.CUT_SHORT: traffic.cut,
+            Reason.RATE_LIMITED: traffic.limit,
+            Reason.SITE_ERROR: traffic.error,
+        }
+        return Patterns(traffic.request, traffic.begin, traffic.conversation, traffic.end, troubles)
+
+    def served_patterns(self, selected: Sequence[str]) -> list[str]:
+        """What the name of the model that answers must fit, given the labels that the picker confirmed."""
+        patterns = [pattern for label in selected if (pattern := self.alias(label).served)]
+        if selected and self.lesser_models and not re.search(self.lesser_models, plain(" ".join(selected))):
+            patterns.append(f"^(?!.*(?:{self.lesser_models}))")
+        return patterns
 
     def conversation_id(self, url: str) -> str | None:
         return conversation_id(url, self.conversation, self.provisional)
@@ -92,6 +154,18 @@ class Vendor(Model):
             if alias.model or alias.effort
         ]
         return asked.timeout or max(fitting, default=self.timeout)
+
+
+def _cues(named: Mapping[str, Sequence[Match]], place: Place) -> Iterator[Cue]:
+    for name, matches in named.items():
+        yield from (Cue(name, place, each.selector, each.text, each.url, each.bare) for each in matches)
+
+
+def _trouble_cues(trouble: Mapping[Trouble, Places]) -> Iterator[Cue]:
+    for reason in (each for each in get_args(Trouble) if each in trouble):
+        for place in (Place.TURN, Place.ANSWER, Place.PAGE):
+            yield from _cues({reason: getattr(trouble[reason], place)}, place)
+        yield from (Cue(reason, Place.REPLY, text=pattern) for pattern in trouble[reason].reply)
 
 
 def plain(label: str) -> str:

@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from ..core import formats
 from ..core import trace as core
 from ..core.explain import holding
 from ..core.machine import Step
@@ -28,7 +29,7 @@ def export_trace(store: Store, id: str) -> dict[str, Any]:
         entries = store.inputs(session.id)
     return {
         "format": _FORMAT,
-        "version": core.VERSION,
+        "version": 1 if entries and "clicked" in entries[0]["memory"] else formats.VERSION,
         "lastword": VERSION,
         "session": {name: getattr(session, name) for name in ("id", "vendor", "state", "reason")},
         "entries": _anonymous(entries),
@@ -50,10 +51,10 @@ def load_trace(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} is not a trace: it is not JSON ({error}); {_HINT}") from error
     if not isinstance(trace, dict) or trace.get("format") != _FORMAT or type(trace.get("version")) is not int:
         raise UsageError(f"{path} is not a trace; {_HINT}")
-    if trace["version"] > core.VERSION:
+    if trace["version"] > formats.VERSION:
         raise UsageError(
             f"{path} is from a newer lastword (format {trace['version']}; this one reads"
-            f" {core.VERSION}); upgrade lastword"
+            f" {formats.VERSION}); upgrade lastword"
         )
     if not isinstance(trace.get("entries"), list) or not isinstance(trace.get("session"), dict):
         raise UsageError(f"{path} is a damaged trace: it needs `session` and `entries`; {_HINT}")
@@ -70,7 +71,12 @@ def rerun(trace: dict[str, Any]) -> dict[str, Any]:
         cause = one_line(f"{type(error).__name__}: {error}", 200)
         raise UsageError(f"entry {len(steps) + 1} of the trace is damaged ({cause}); {_HINT}") from error
     first = next((step["number"] for step in steps if step["diverged"]), None)
-    return {"session": trace["session"], "diverged": first is not None, "diverged_at": first, "steps": steps}
+    verdict = {
+        "diverged": first is not None,
+        "diverged_at": first,
+        "older_chart": trace["version"] < formats.VERSION,
+    }
+    return {"session": trace["session"], **verdict, "steps": steps}
 
 
 def format_replay(result: dict[str, Any]) -> str:
@@ -86,6 +92,8 @@ def format_replay(result: dict[str, Any]) -> str:
             f"Diverged at step {step['number']}: recorded {step['recorded']}, replayed {step['state']}."
             f" The record ends in {steps[-1]['recorded']}, the replay in {steps[-1]['state']}."
         )
+        if result["older_chart"]:
+            verdict += " It was recorded under an older chart, which this one cannot rerun exactly."
     elif steps:
         verdict = f"No divergence: the replay ends in {steps[-1]['state']}, as recorded."
     else:
@@ -134,8 +142,10 @@ def _anonymous(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
     A conversation's id is most of its address, and a digest would give a short answer away.
     """
     numbers: dict[tuple[str, str], int] = {}
-    kinds = {"conversation": "conversation", "digest": "text", "whole_digest": "text"}
-    for part in (entry.get(name, {}) for entry in entries for name in ("memory", "read")):
+    kinds = {"conversation": "conversation", "digest": "text", "whole_digest": "text", "broke_at": "text"}
+    parts = [entry.get(name, {}) for entry in entries for name in ("memory", "read")]
+    inner = [each for outer in parts for each in outer.values() if isinstance(each, dict)]
+    for part in (*parts, *inner):
         for field, kind in kinds.items():
             if part.get(field):
                 part[field] = f"{kind}-{numbers.setdefault((kind, part[field]), len(numbers) + 1)}"

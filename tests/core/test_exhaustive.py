@@ -1,20 +1,22 @@
 """Every state and trigger of the real chart, against every feasible combination of guard results.
 
-A set of combinations is an integer with one bit for each, so millions are checked in one operation.
-`moves` works out which row takes which set, and the first test proves that the real Machine agrees.
+This checks the chart's wiring, not that a guard tells the truth. `moves` works out which row takes which
+combinations, and the first test proves that the real Machine agrees.
 """
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, partial, reduce
+from operator import and_
 
 import pytest
-from helpers.laws import LAWS, lawful, literals
+from helpers.combinations import EVERY, NONE, Combinations
+from helpers.laws import LAWS, literals
 from helpers.plain_session import CHART, RULES
 
-from lastword.core.chart import TRIGGERS
 from lastword.core.guards import GUARDS
 from lastword.core.machine import Machine
-from lastword.core.memory import Memory
+from lastword.core.memory import Deadline, Memory
+from lastword.core.names import Trigger
 from lastword.core.observation import Observation
 
 STATES = [state.name for state in CHART.states]
@@ -22,69 +24,85 @@ LIVE = [name for name in STATES if name not in CHART.finals]
 
 # What must hold whenever a state is entered or an action is ordered, whichever row does it.
 NEEDS = {
-    "complete": "ready !in_flight has_answer window_elapsed captured !error_shown !flawed",
+    "complete": "ready !in_flight has_answer window_elapsed captured !error_shown !flaw_shown"
+    " !trouble_outstanding !stream_in_doubt !ended_with_stream !cut_by_reload !stopped_at_limit",
     "stable": "quiet has_answer !text_changed",
     "sent": "ready",
-    "sending": "admitted draft_ready !walled !error_shown !out_of_time",
+    "sending": "admitted draft_ready !walled !step_failed !out_of_time",
     "queued": "wall_gone !clicked",
     "blocked": "walled",
     "timeout-failed": "out_of_time",
     "open": "admitted tab_gone",
     "compose": "composer_ready !draft_ready !walled",
-    "capture": "quiet has_answer window_elapsed !flawed",
+    "capture": "quiet has_answer window_elapsed !flaw_shown !trouble_outstanding"
+    " !stream_in_doubt !cut_by_reload",
     "recheck": "recheck_due",
+    "search": "try_failed !reopenable !throttled !search_over",
     "scroll": "turn_unmounted",
 }
 # The same for single edges; one of the alternatives must hold.
 EDGE_NEEDS = {
     ("reattach", "sent"): ["!committed"],
     ("reattach", "polling"): ["ready"],
-    ("reattach", "reopen"): ["reopen_due", "reload_earned"],
-    ("reattach", "failed"): ["error_shown", "beyond_recovery"],
+    ("reattach", "reopen"): ["try_failed reopenable !throttled", "reload_earned"],
+    ("stable", "reopen"): ["reload_earned", "stream_in_doubt reload_due !throttled"],
+    ("sending", "reattach"): ["adrift", "reload_earned", "commit_overdue findable"],
+    ("reattach", "failed"): [
+        "error_shown !stream_in_doubt",
+        "try_failed throttled",
+        "try_failed reopenable tries_spent",
+        "try_failed !reopenable search_over",
+    ],
     ("blocked", "reattach"): ["wall_gone clicked"],
     ("blocked", "failed"): ["nobody_came !clicked"],
     ("failed", "reattach"): ["clicked"],
-    ("sending", "failed"): ["error_shown", "flawed settled", "commit_overdue !ready"],
+    ("sending", "failed"): [
+        "error_shown",
+        "trouble_outstanding settled",
+        "stopped_at_limit settled",
+        "commit_overdue !ready",
+    ],
     ("polling", "recheck"): ["ready"],
     ("polling", "streaming"): ["has_answer"],
     ("streaming", "polling"): ["anchored !has_answer"],
-    ("streaming", "failed"): ["error_shown !adrift", "flawed settled !adrift"],
+    ("streaming", "failed"): [
+        f"{cause} !adrift"
+        for cause in (
+            "error_shown !stream_in_doubt",
+            "stream_in_doubt reload_due throttled",
+            "prompt_withdrawn",
+            "stuck_in_flight",
+            "flaw_shown settled",
+            "trouble_outstanding settled !stream_in_doubt",
+            "cut_by_reload settled",
+            "ended_with_stream window_elapsed",
+            "stopped_at_limit settled",
+        )
+    ],
 }
 
 
-def _feasible():
-    """The number of feasible combinations, and for each guard the set in which it is true."""
-    linked = dict.fromkeys(name for law in LAWS for side in law for name, _ in literals(side))
-    worlds = [{}]
-    for name in linked:
-        worlds = [each for old in worlds for value in (False, True) if lawful(each := old | {name: value})]
-    count = len(worlds)
-    true = {name: int("".join("01"[world[name]] for world in worlds), 2) for name in linked}
-    for free in sorted(GUARDS.keys() - linked.keys()):
-        true = {name: bits | bits << count for name, bits in true.items()} | {free: (1 << count) - 1}
-        count *= 2
-    return count, true
-
-
-COUNT, TRUE = _feasible()
-ALL = (1 << COUNT) - 1
+def where(words):
+    """The feasible combinations in which these guards hold."""
+    return FEASIBLE & _all_of(words)
 
 
 @cache
-def where(words):
-    found = ALL
-    for name, value in literals(words):
-        found &= TRUE[name] if value else ALL ^ TRUE[name]
-    return found
+def _all_of(words):
+    return reduce(and_, (TRUE[name] if value else ~TRUE[name] for name, value in literals(words)), EVERY)
+
+
+TRUE = {name: Combinations.in_which(number) for number, name in enumerate(GUARDS)}
+FEASIBLE = reduce(and_, (~_all_of(premise) | _all_of(result) for premise, result in LAWS))
 
 
 def moves(chart, state, trigger):
     """Each row with the combinations that it takes, and last None with those that no row takes."""
-    left = ALL
+    left = FEASIBLE
     for row in chart.rows:
         if row.trigger == trigger and state in row.source:
             taken = left & where(" ".join([*row.when, *(f"!{name}" for name in row.unless)]))
-            left ^= taken
+            left &= ~taken
             yield row, taken
     yield None, left
 
@@ -92,7 +110,7 @@ def moves(chart, state, trigger):
 def violations(chart):
     edges, used = set(), set()
     for state in STATES:
-        for trigger in TRIGGERS:
+        for trigger in Trigger:
             for row, taken in moves(chart, state, trigger):
                 if taken:
                     used.add(row)
@@ -113,15 +131,15 @@ def _unsafe(state, trigger, row, taken):
     if (action == "click") != (dest == "sending"):
         yield f"the click and its stored intent come apart in {state}"
     if state in LIVE and dest not in CHART.finals:
-        if trigger == "stop" or (trigger == "read" and taken & TRUE["out_of_time"]):
+        if trigger in ("stop", "fail") or (trigger == "read" and taken & TRUE["out_of_time"]):
             yield f"{state} outlives its deadline or a stop"
         if trigger == "read" and state != "blocked" != dest and taken & TRUE["walled"]:
             yield f"{state} ignores a wall"
-    for result in (dest, action):
+    for result in (dest, action) if trigger != "fail" else ():
         if result in NEEDS and taken & where(NEEDS[result]) != taken:
             yield f"{state} -> {result} without {NEEDS[result]}"
         if options := EDGE_NEEDS.get((state, result)):
-            allowed = 0
+            allowed = NONE
             for words in options:
                 allowed |= where(words)
             if taken & allowed != taken:
@@ -144,19 +162,21 @@ def test_the_machine_takes_the_first_passing_row_for_every_combination(state):
         if name not in verdicts:
             yes = combinations & TRUE[name]
             if yes and yes != combinations:
-                forks.append((verdicts | {name: False}, combinations ^ yes))
+                forks.append((verdicts | {name: False}, combinations & ~yes))
             verdicts[name], combinations = bool(yes), yes or combinations
         return verdicts[name]
 
-    machine = Machine(CHART, RULES, Memory(1), guards={name: partial(answer, name) for name in GUARDS})
-    for trigger in TRIGGERS:
-        forks, found = [({}, ALL)], {}
+    machine = Machine(
+        CHART, RULES, Memory(Deadline(1)), guards={name: partial(answer, name) for name in GUARDS}
+    )
+    for trigger in Trigger:
+        forks, found = [({}, FEASIBLE)], {}
         while forks:
             verdicts, combinations = forks.pop()
             machine._model.state = state  # Far cheaper than a new machine for each run.
             step = machine._fire(trigger, Observation(0))
             assert step.state == ((step.row and step.row.dest) or state)
-            found[step.row] = found.get(step.row, 0) | combinations
+            found[step.row] = found.get(step.row, NONE) | combinations
         agrees = found == {row: taken for row, taken in moves(CHART, state, trigger) if taken}
         assert agrees, trigger
 
@@ -164,7 +184,7 @@ def test_the_machine_takes_the_first_passing_row_for_every_combination(state):
 def test_the_chart_is_safe_for_every_combination():
     assert list(violations(CHART)) == []
     assert [row.source for row in CHART.rows if row.dest == "complete"] == [("stable",)]
-    print(f"{COUNT:,} combinations of {len(GUARDS)} guards, in {len(STATES)} states")
+    print(f"{FEASIBLE.count(len(GUARDS)):,} combinations of {len(GUARDS)} guards, in {len(STATES)} states")
 
 
 def _mutants():

@@ -147,7 +147,7 @@ def test_any_doubt_on_the_capturing_read_restarts_the_window(page, after):
             FINISHED | {"confirmed": True}, {"flaw": "answer-has-gap"}, "answer-has-gap", 2, id="gap"
         ),
         pytest.param(EMPTY | {"throttled": True}, None, "rate-limited", 2, id="G4 limit"),
-        pytest.param(EMPTY | {"finished": True}, None, "empty-answer", 30, id="empty"),
+        pytest.param(EMPTY | {"finished": True}, {"flaw": "empty-answer"}, "empty-answer", 30, id="empty"),
     ],
 )
 def test_what_is_no_whole_answer_fails_by_name(page, extracted, reason, seconds):
@@ -179,8 +179,8 @@ def test_text_that_stops_at_a_limit_notice_needs_the_finished_marker(pages, reas
 def test_a_request_that_was_lost_from_sight_may_still_be_open():
     session = Session(continues=False)
     session.watch(TEXT | {"request": "open"}, 5)
-    assert session.watch(TEXT, 100).state == "stable"
-    assert session.watch(TEXT, 30).warnings == ("no-finished-marker",)
+    assert session.watch(TEXT | {"request": "unheard"}, 100).state == "stable"
+    assert session.watch(TEXT | {"request": "unheard"}, 30).warnings == ("no-finished-marker",)
 
 
 def test_time_spent_reading_long_code_is_not_time_away():

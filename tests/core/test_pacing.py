@@ -36,7 +36,7 @@ def test_the_slowest_pace_is_not_mistaken_for_time_away():
         ("polling", STREAMING, 0),
         ("sending", {}, PACE.fastest),
         ("queued", {"page": "no-browser"}, PACE.streaming),
-        ("queued", {"waiting_for": "a slot"}, PACE.fastest),
+        ("queued", {"waiting_for": "cap"}, PACE.fastest),
     ],
 )
 def test_the_next_read(state, page, delay):
@@ -52,8 +52,8 @@ def claim(name, conversation=None, parent=None, slot=False):
     return Claim(name, conversation, parent, slot)
 
 
-CAP = "2 running, the vendor's cap"
-TURN = "an earlier turn of the conversation"
+CAP = "cap"
+TURN = "earlier_turn"
 RUNNING = claim("running", "chat", slot=True)
 
 
@@ -64,9 +64,9 @@ RUNNING = claim("running", "chat", slot=True)
         ([RUNNING, claim("b", slot=True), claim("me")], 0, CAP, PACE.slowest),
         ([RUNNING, claim("b"), claim("me")], 0, CAP, PACE.slowest),
         ([RUNNING, claim("b", slot=True), claim("me", slot=True)], 0, None, 0),
-        ([claim("a"), claim("me")], 0, "earlier sessions go first", PACE.fastest),
-        ([claim("me")], 13, "vendor's pace or cool-down: 3 s", PACE.fastest),
-        ([claim("me", slot=True)], 13, "vendor's pace or cool-down: 3 s", PACE.fastest),
+        ([claim("a"), claim("me")], 0, "in_line", PACE.fastest),
+        ([claim("me")], 13, "pace", PACE.fastest),
+        ([claim("me", slot=True)], 13, "pace", PACE.fastest),
         ([RUNNING, claim("me", "chat")], 0, TURN, PACE.slowest),
         ([claim("me", "chat"), RUNNING], 0, TURN, PACE.slowest),
         ([RUNNING, claim("me", parent="running")], 0, TURN, PACE.slowest),
@@ -77,4 +77,4 @@ RUNNING = claim("running", "chat", slot=True)
 def test_the_queue(live, not_before, why, delay):
     me = next(each for each in live if each.id == "me")
     assert waiting_for(me, live, cap=2, not_before=not_before, now=10) == why
-    assert next_read(Session("queued").read(NO_TAB | {"waiting_for": why}), PACE) == delay
+    assert next_read(Session("queued").read(NO_TAB | ({"waiting_for": why} if why else {})), PACE) == delay

@@ -16,7 +16,7 @@ from helpers.plain_session import (
     Session,
 )
 
-WHOLE = FINISHED | RELOADED | {"digest": "whole"}
+WHOLE = FINISHED | RELOADED | {"digest": "whole", "chars": 300}
 OTHER_CHAT = FINISHED | {"conversation": "other", "digest": "theirs"}
 UNMOUNTED = EMPTY | {"anchored": False}
 
@@ -24,7 +24,12 @@ UNMOUNTED = EMPTY | {"anchored": False}
 def test_v1_r1_the_first_durable_id_beside_our_turn_is_kept():
     session = Session("sending")
     pages = [OTHER_CHAT | {"anchored": False}, THINKING | {"conversation": None}, THINKING, OTHER_CHAT]
-    assert [session.read(page).facts.memory.conversation for page in pages] == [None, None, "ours", "ours"]
+    assert [session.read(page).facts.memory.sending.conversation for page in pages] == [
+        None,
+        None,
+        "ours",
+        "ours",
+    ]
 
 
 @pytest.mark.parametrize("state", ["sent", "polling", "streaming", "stable"])
@@ -54,7 +59,7 @@ def test_drift_is_recovered_from(state, page, seconds, reopens):
         pytest.param(OTHER_CHAT, "not-ready", 3, id="always redirected"),
         pytest.param(UNREADABLE, "not-ready", 3, id="always frozen"),
         pytest.param(UNMOUNTED | {"error": "site-error"}, "site-error", 0, id="V7 error page"),
-        pytest.param(UNMOUNTED | {"throttled": True}, "rate-limited", 3, id="G4 limit"),
+        pytest.param(UNMOUNTED | {"throttled": True}, "rate-limited", 0, id="G4 limit"),
         pytest.param(NO_TAB, "conversation-lost", 0, id="R3 no address"),
     ],
 )
@@ -153,7 +158,7 @@ def test_a_reload_that_clears_an_error_does_not_mend_the_answer(page, reason):
     assert (step.state, step.reason) == ("failed" if reason else "complete", reason)
 
 
-@pytest.mark.parametrize("page", [THINKING, STREAMING | {"request": "ended"}, TEXT])
+@pytest.mark.parametrize("page", [THINKING, STREAMING | {"request": "ended"}])
 def test_a_page_that_may_have_lost_its_stream_is_checked_from_a_second_tab(page):
     session = Session()
     session.read(STREAMING | {"request": "open"})

@@ -13,7 +13,7 @@ from helpers.plain_session import (
     Session,
 )
 
-WAITING = {"waiting_for": "a slot"}
+WAITING = {"waiting_for": "cap"}
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_what_a_queued_session_does_next(conversation, page, action):
         ({"page": "unknown", "wall": "challenge"}, "challenge", 120),
         ({"page": "unknown", "wall": "challenge", "attended": False}, "challenge", 8),
         (DRAFTED | {"throttled": True}, "rate-limited", 0),
-        (DRAFTED | {"error": "model-unproven"}, "model-unproven", 0),
+        (DRAFTED | {"step_failed": "model-unproven"}, "model-unproven", 0),
         ({"page": "unknown"}, "layout-unknown", 8),
         ({"page": "loading"}, "not-ready", 45),
         ({"page": "unreadable"}, "not-ready", 33),
@@ -51,7 +51,7 @@ def test_what_a_queued_session_does_next(conversation, page, action):
 def test_an_unusable_page_fails_in_time_with_nothing_sent(page, reason, seconds):
     session = Session("queued", timeout=200)
     step = session.watch(page)
-    assert (step.state, step.reason, session.machine.memory.clicked) == ("failed", reason, False)
+    assert (step.state, step.reason, session.machine.memory.sending.clicked) == ("failed", reason, False)
     assert session.took == pytest.approx(seconds, abs=1.1)
 
 
@@ -100,7 +100,7 @@ def test_p5_a_turn_that_never_appears_is_not_sent_again(page, reason):
     session = Session("sending")
     step = session.watch(page)
     assert (step.state, step.reason, session.actions) == ("failed", reason, [])
-    assert (session.machine.memory.clicked, session.machine.memory.committed) == (True, False)
+    assert (session.machine.memory.sending.clicked, session.machine.memory.sending.committed) == (True, False)
 
 
 @pytest.mark.parametrize("trouble", [LOST, UNREADABLE, {"wall": "challenge"}])

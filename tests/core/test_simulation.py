@@ -57,7 +57,7 @@ def test_a_session_sends_once_ends_and_gives_the_true_answer_or_none(story):
             assert now - overdue_since <= RULES.patience.last_look
 
     event(f"{step.state} {step.reason or ''}")
-    assert step.facts.memory.clicked or not world.clicks
+    assert step.facts.memory.sending.clicked or not world.clicks
     if step.state == "complete":
         assert step.facts.seen.digest == TRUE_ANSWER
         assert step.facts.stable_for > 0

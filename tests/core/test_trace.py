@@ -1,19 +1,20 @@
 """A log that went through JSON replays to the same steps."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import pytest
 from helpers.plain_session import CHART, FINISHED, ROUTES, RULES, STREAMING
 
+from lastword.core.formats import dump
 from lastword.core.machine import Machine
-from lastword.core.memory import Memory
+from lastword.core.memory import Deadline, Memory
 from lastword.core.observation import Observation
 from lastword.core.trace import feed, replay
 
 
 def read(at, page):
-    return {"read": Observation(at, **page).to_json()}
+    return {"read": {"at": at, **page}}
 
 
 @pytest.fixture
@@ -21,8 +22,8 @@ def recorded():
     entries = [read(at, page) for at, page in enumerate(ROUTES["streaming"])]
     entries += [read(10, STREAMING), {"resume": 11, "deadline": 99}]
     entries += [*(read(at, FINISHED) for at in (12, 13, 14)), {"stop": 15}]
-    entries[0] |= {"rules": asdict(RULES), "memory": asdict(Memory(deadline=10))}
-    machine = Machine(CHART, replace(RULES, continues=False), Memory(deadline=0))
+    entries[0] |= {"rules": dump(RULES), "memory": dump(Memory(Deadline(10)))}
+    machine = Machine(CHART, replace(RULES, continues=False), Memory(Deadline(0)))
     steps = [feed(machine, entry) for entry in entries]
     log = [entry | {"state": step.state} for entry, step in zip(entries, steps, strict=True)]
     return steps, json.loads(json.dumps(log))
@@ -42,4 +43,4 @@ def test_a_replay_shows_where_another_chart_differs(recorded):
 
 
 def test_an_observation_is_logged_without_its_defaults():
-    assert Observation(1, chars=2).to_json() == {"at": 1, "chars": 2}
+    assert dump(Observation(1, chars=2)) == {"at": 1, "chars": 2}

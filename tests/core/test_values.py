@@ -95,7 +95,7 @@ def test_a_bad_duration_is_refused(typed):
 @pytest.mark.parametrize(
     ("state", "page", "words"),
     [
-        ("queued", {"page": "lost", "waiting_for": "a slot"}, "a slot"),
+        ("queued", {"page": "lost", "waiting_for": "cap"}, "as many running as the vendor's cap"),
         ("queued", {}, "waiting for the composer"),
         ("queued", NEW_CHAT, "writing the prompt"),
         ("sending", NEW_CHAT, "waiting for our turn to appear"),

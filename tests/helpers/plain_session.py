@@ -6,9 +6,9 @@ from pathlib import Path
 import yaml
 
 from lastword.core.chart import Chart
+from lastword.core.formats import load_observation
 from lastword.core.machine import Machine
-from lastword.core.memory import Memory
-from lastword.core.observation import Observation
+from lastword.core.memory import Deadline, Memory, Sending
 from lastword.core.pacing import next_read
 from lastword.core.rules import Pace, Patience, Rules, Windows
 from lastword.durations import parse_duration
@@ -19,7 +19,10 @@ DEFAULTS = yaml.safe_load((CONFIG / "defaults.yaml").read_text(encoding="utf-8")
 
 
 def _numbers(section):
-    return {key: parse_duration(value) for key, value in DEFAULTS[section].items()}
+    return {
+        key: value if key == "reopen_tries" else parse_duration(value)
+        for key, value in DEFAULTS[section].items()
+    }
 
 
 CHART = Chart.parse(CHART_DATA)
@@ -57,7 +60,7 @@ class Session:
 
     def __init__(self, state="polling", *, timeout=1200, rules=RULES, continues=True, conversation=None):
         self.now, self.steps = 1000.0, []
-        memory = Memory(self.now + timeout, conversation)
+        memory = Memory(Deadline(self.now + timeout), Sending(conversation))
         self.machine = Machine(CHART, replace(rules, continues=continues), memory)
         for page in ROUTES[state]:
             self.read(page)
@@ -79,7 +82,7 @@ class Session:
 
     def read(self, page, after=0):
         self.now += after + READ_TAKES
-        self.steps.append(self.machine.observe(Observation(self.now, **page)))
+        self.steps.append(self.machine.observe(load_observation({"at": self.now, **page})))
         return self.steps[-1]
 
     def watch(self, page, seconds=5000, *, extracted=None):

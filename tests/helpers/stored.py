@@ -1,11 +1,12 @@
 """Sessions put straight into a store, so that the views can be tested with no runner or browser."""
 
 import time
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from lastword.core.explain import holding
+from lastword.core.formats import dump
 from lastword.core.machine import Machine
-from lastword.core.memory import Memory
+from lastword.core.memory import Deadline, Memory
 from lastword.core.trace import feed
 from lastword.schema.chart_file import load_chart
 from lastword.schema.settings import default_settings
@@ -34,13 +35,18 @@ ROUTES["failed"] = [*ROUTES["streaming"], _OURS | _TEXT | {"error": "site-error"
 def put(store, name, state="complete", *, pages=None, **fields):
     """Plays `pages`, or the route to `state`, through the real machine. No runner will take it up."""
     start = round(time.time()) - 100.0
-    rules, memory = default_settings().rules(continues=True), Memory(start + 1200)
+    rules, memory = default_settings().rules(continues=True), Memory(Deadline(start + 1200))
     machine, context = (
         Machine(load_chart(), rules, memory),
-        {"rules": asdict(rules), "memory": asdict(memory)},
+        {"rules": dump(rules), "memory": dump(memory)},
     )
     session = Session(
-        id=name, vendor="chatgpt", state="queued", prompt="Why?", created_at=start, deadline=memory.deadline
+        id=name,
+        vendor="chatgpt",
+        state="queued",
+        prompt="Why?",
+        created_at=start,
+        deadline=memory.deadline.at,
     )
     with store.transaction(durable=False):
         store.add(session, Job(url="http://127.0.0.1/", timeout=1200, fingerprint=""), None)

@@ -1,13 +1,13 @@
 """A simulated site, tab and clock, and the runner's loop over them. The site knows the true answer."""
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from helpers.plain_session import CHART, PACE, RULES
 
+from lastword.core.formats import dump, load_memory, load_observation
 from lastword.core.machine import Machine
-from lastword.core.memory import Memory
-from lastword.core.observation import Observation
+from lastword.core.memory import Deadline, Memory
 from lastword.core.pacing import next_read
 
 TRUE_ANSWER = "the whole answer"
@@ -58,7 +58,7 @@ class World:
         self.tab, self.stale_at, self.address = None, None, None
         self.lost_answer = False  # the tab went before its address was known
         self.rules = replace(RULES, continues=story.continues)
-        self.machine = Machine(CHART, self.rules, Memory(story.timeout))
+        self.machine = Machine(CHART, self.rules, Memory(Deadline(story.timeout)))
 
     def run(self):
         """Yield each step until the session ends."""
@@ -68,7 +68,7 @@ class World:
             page = self._page()
             self.address = self.address or (page.get("conversation") if page.get("anchored") else None)
             page |= {"reopenable": bool(self.address), "captured": action == "capture" and "chars" in page}
-            step = self.machine.observe(Observation(self.now + self.skew, **page))
+            step = self.machine.observe(load_observation({"at": self.now + self.skew, **page}))
             yield step
             action = step.action
             self.now += next_read(step, PACE)
@@ -111,7 +111,7 @@ class World:
         elif kind == "reload" and self.tab:
             self._load({"drafted": "new", "ours": self.address and "ours"}.get(self.tab, self.tab) or "new")
         elif kind == "kill runner":
-            stored = Memory(**json.loads(json.dumps(asdict(self.machine.memory))))
+            stored = load_memory(json.loads(json.dumps(dump(self.machine.memory))))
             self.machine = Machine(CHART, self.rules, stored, self.machine.state)
             self.now += lasts
         elif kind == "sleep":  # The page's stream dies, and the page stays as it was.

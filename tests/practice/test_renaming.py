@@ -9,7 +9,8 @@ EVERY_NAME = """() => [...new Set([...document.querySelectorAll("#root *")].flat
   ...[element.localName].filter((tag) => tag.includes("-")),
   ...[...element.classList].filter((name) => /^[\\w/!-]+$/.test(name)).map((name) => `.${name}`),
   ...[...element.attributes].flatMap(({ name, value }) =>
-    name === "id" ? `#${value}` : name.startsWith("data-") ? name : /^(role|aria-label)$/.test(name) ? `${name}=${value}` : []),
+    name === "id" ? `#${value}` : name.startsWith("data-") ? name
+      : /^(role|aria-label)$/.test(name) ? `${name}=${value}` : []),
 ]))]"""
 LOOKS = """() => [...document.querySelectorAll("#root *")].map((element) => {
   const { color, display, font, opacity } = getComputedStyle(element);

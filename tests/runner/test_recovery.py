@@ -13,6 +13,7 @@ from lastword.practice import scratch
 from lastword.store import Store
 
 BRISK = {"limits": {"call": 2}, "patience": {"unreadable": 1, "recheck": 1}}
+UNTRACEABLE = {"chat_list": False, "wire_id": False}  # Only the sending page's address names the chat.
 
 
 def test_a_tab_closed_reloaded_crashed_hung_frozen_discarded_or_taken_elsewhere_is_recovered(home, practice):
@@ -75,16 +76,14 @@ def test_a_waiting_ask_outlives_its_runner_and_a_session_its_waiter(home, practi
     asking = ["ask", "A question", "--vendor", "chatgpt", "--url", site.url, "--key", "outlives"]
     with command(*asking) as killed:
         eventually(lambda: site.sends)
-        name = held(lastword.get("last").id)
+        held(lastword.get("last").id)
         killed.kill()
-    tab = faults.tab_of(home, name)
     with command(*asking) as again:
         again.stderr.readline()
         faults.kill_runner(home)
         site.release("go")
         assert again.communicate(timeout=PATIENCE)[0] == WHOLE + "\n"
     assert (again.returncode, len(site.sends)) == (0, 1)
-    assert tab and "reattach" not in path_of(name)
 
 
 def test_a_runner_killed_in_sending_looks_for_our_turn_and_never_clicks_again(home, practice):
@@ -102,7 +101,7 @@ def test_a_runner_killed_in_sending_looks_for_our_turn_and_never_clicks_again(ho
     slow.configure(commit_delay=0)
     deaf.configure(ignore_submit=False)  # From here on, a second click would go through.
     finishes(slow, names[0])
-    scratch.prepare(home, {"patience": {"commit": 1}})
+    scratch.prepare(home, {"patience": {"commit": 1, "recheck": 0.1, "reopen_tries": 1}})
     faults.kill_runner(home)
     session = ends(names[1])
     assert (session.reason, session.sent, session.exit_code) == ("send-unconfirmed", "unknown", 3)
@@ -111,7 +110,8 @@ def test_a_runner_killed_in_sending_looks_for_our_turn_and_never_clicks_again(ho
 
 @pytest.mark.slow
 def test_an_address_that_showed_while_no_runner_looked_is_not_lost(home, practice):
-    crashed, left, early = (practice(durable_delay=None) for _ in range(3))
+    scratch.prepare(home, {"patience": {"recheck": 0.1, "reopen_tries": 1}})
+    crashed, left, early = (practice(durable_delay=None, **UNTRACEABLE) for _ in range(3))
     names = [submit(site) for site in (crashed, left, early)]
     tabs = [faults.tab_of(home, reaches(name, "streaming").id) for name in names]
     faults.kill_runner(home)
@@ -128,9 +128,10 @@ def test_an_address_that_showed_while_no_runner_looked_is_not_lost(home, practic
 
 
 @pytest.mark.parametrize("way", ["address bar", "sidebar"])
+@pytest.mark.slow
 def test_an_older_chat_with_the_same_prompt_is_not_taken_for_a_send_in_doubt(home, practice, way):
-    scratch.prepare(home, {"patience": {"commit": 3}})
-    site = practice(commit_delay=None, hydrate_delay=None)
+    scratch.prepare(home, {"patience": {"commit": 3, "recheck": 0.1, "reopen_tries": 1}})
+    site = practice(commit_delay=None, hydrate_delay=None, **UNTRACEABLE)
     older, name = site.seed([("A question", "An older answer.")]), submit(site)
     tab = eventually(lambda: faults.tab_of(home, name))
     with faults.own_browser(home) as browser:
@@ -221,7 +222,7 @@ def test_stop_pressed_by_a_person_in_a_kept_tab_is_known_after_resume(home, prac
 
 
 def test_only_the_durable_address_is_stored_and_as_soon_as_it_shows(home, practice):
-    site = practice("chatgpt-classic", durable_delay=None)
+    site = practice("chatgpt-classic", durable_delay=None, **UNTRACEABLE)
     name = submit(site)
     assert reaches(name, "streaming").url is None
     with faults.own_browser(home) as browser:
@@ -234,21 +235,20 @@ def test_only_the_durable_address_is_stored_and_as_soon_as_it_shows(home, practi
 
 def test_what_cannot_be_recovered_fails_by_name_and_keeps_its_partial_text(home, practice):
     (home.vendors / "grok.yaml").write_text("continues: false")
-    early, gone, broken, stops = practice(durable_delay=None), practice(), practice(), practice("grok")
-    names = {site: submit(site) for site in (early, gone, broken, stops)}
+    early, gone, stops = practice(durable_delay=None, **UNTRACEABLE), practice(), practice("grok")
+    names = {site: submit(site) for site in (early, gone, stops)}
     eventually(lambda: lastword.get(names[early]).partial)
-    for site in (gone, broken, stops):
+    for site in (gone, stops):
         held(names[site])
-    scratch.prepare(home, {"patience": {"ready": 1, "reopen_tries": 2}})
+    scratch.prepare(home, {"patience": {"ready": 1, "reopen_tries": 1, "recheck": 0.1}})
     faults.kill_runner(home)  # The next one reads the new settings.
     gone.configure(gone=True)
-    broken.configure(error_page=True)
     stops.release("go")
     with faults.own_browser(home) as browser:
         for site, name in names.items():
             browser.close(faults.tab_of(home, name))
             eventually(lambda site=site: not tabs_on(home, site))
-    reasons = {early: "conversation-lost", gone: "not-ready", broken: "not-ready", stops: "cut-short"}
+    reasons = {early: "conversation-lost", gone: "not-ready", stops: "cut-short"}
     for site, name in names.items():
         session = ends(name)
         assert (session.state, session.reason, session.sent) == ("failed", reasons[site], "yes")

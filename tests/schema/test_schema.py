@@ -13,7 +13,7 @@ from lastword.schema.json_schema import json_schema
 from lastword.schema.settings import default_settings, load_settings
 
 CLEAN = """\
-version: 1
+version: 2
 title: Чат 日本語
 layouts:
   only:
@@ -47,7 +47,7 @@ def mine(home, content):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "  # примечание\n"),
         f"---\n{CLEAN}\n\n...\n",
-        CLEAN.replace("version: 1\n", "").rstrip(),
+        CLEAN.replace("version: 2\n", "").rstrip(),
     ],
     ids=["bom", "utf-16", "crlf", "comments", "markers", "no version"],
 )
@@ -66,20 +66,20 @@ def test_a_file_loads_the_same_however_it_was_saved(folder, saved):
         ("textarea", "[data-box]", ":7: layouts.only.composer.editor: YAML reads [...] as a list"),
         ("textarea", "form\xa0textarea", ":7: layouts.only.composer.editor: a no-break space"),
         ("      send", "\xa0\xa0send", ":8: a no-break space"),
-        ("version: 1", "version:\xa01", ":1: a no-break space"),
-        ("version: 1", "```yaml", ":1: a Markdown fence"),
+        ("version: 2", "version:\xa02", ":1: a no-break space"),
+        ("version: 2", "```yaml", ":1: a Markdown fence"),
         ("textarea", "7", ":7: layouts.only.composer.editor: expected text"),
         ("textarea", "'div[a'", ":7: layouts.only.composer.editor: not a CSS selector"),
-        ("    detect: '#app'\n", "", ":4: layouts.only.detect: missing"),
-        ("version: 1", "conversation: '(['", ":1: conversation: not a regular expression"),
-        ("version: 1", "conversation: '/c/.*'", ":1: conversation: needs exactly one (group)"),
-        ("version: 1", "continues: perhaps", ":1: continues: expected a valid boolean"),
-        ("version: 1", "version: 2", ":1: version: this lastword reads format 1"),
+        ("    answer: {block: .answer}\n", "", ":4: layouts.only.answer: missing"),
+        ("version: 2", "conversation: '(['", ":1: conversation: not a regular expression"),
+        ("version: 2", "conversation: '/c/.*'", ":1: conversation: needs exactly one (group)"),
+        ("version: 2", "continues: perhaps", ":1: continues: expected a valid boolean"),
+        ("version: 2", "version: 3", ":1: version: this lastword reads format 2"),
         ("detect: '#app'", "extends: only", ":5: layouts.only.extends: goes in a circle"),
         ("textarea", "!!python/object/apply:os.getcwd []", "is not allowed"),
-        ("version: 1", BOMB, "too many or too deep values"),
-        ("version: 1", "a: " + "[" * 5000, "nested too deeply"),
-        ("version: 1", "#" * 1_000_000, "larger than 1 MB"),
+        ("version: 2", BOMB, "too many or too deep values"),
+        ("version: 2", "a: " + "[" * 5000, "nested too deeply"),
+        ("version: 2", "#" * 1_000_000, "larger than 1 MB"),
     ],
     ids=lambda text: text[:25],
 )

@@ -132,7 +132,7 @@ def test_an_arrow_from_many_states_names_the_one_that_was_left(own_home):
     with Store(own_home) as store:
         drawn = graph(CHART, overview=False, path=store.events(put(store, "broken", "failed").id))
     (edge,) = (edge for edge in drawn.edges if edge.lit and edge.dest == "failed")
-    assert " ".join(edge.lines).endswith("error_shown taken 1×, at 9.0s from streaming")
+    assert " ".join(edge.lines).endswith("!stream_in_doubt taken 1×, at 9.0s from streaming")
 
 
 @needs_graphviz

@@ -107,7 +107,7 @@ def _second(entry):
         (lambda trace: trace | {"entries": trace["entries"][1:]}, "entry 1 .* damaged"),
         (_second(None), "entry 2 .* damaged"),
         (_second({"read": {"at": "noon"}, "state": "queued"}), "entry 2 .* damaged"),
-        (_second({"read": {"at": 1, "colour": "red"}, "state": "queued"}), "entry 2 .* damaged"),
+        (_second({"read": {"at": 1, "page": "red"}, "state": "queued"}), "entry 2 .* damaged"),
     ],
 )
 def test_a_bad_file_is_a_usage_error(trace, tmp_path, damage, message):

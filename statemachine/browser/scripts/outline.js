@@ -10,9 +10,9 @@ api.skeleton = () => {
       telling.test(name) && (name === "class" || (value.length <= 80 && /^[\w:.%/-]*$/.test(value) && !/text|source|math|title/.test(name.replace("text-style", "")))));
     const attributes = kept.map(({ name, value }) => ` ${name}="${entities(value)}"`).join("");
     const open = `<${node.localName}${attributes}>`;
-    return /^(br|hr|img|input)$/.test(node.localName) ? open : `${open}${[...node.childNodes].map(outline).join("")}</${node.localName}>`;
+    return /^(br|hr|img|input)$/.test(node.localName) ? open : `${open}${[...childrenOf(node)].map(outline).join("")}</${node.localName}>`;
   };
   return `<!doctype html>\n${outline(document.documentElement)}\n`;
 };
 
-api.count = (selectors) => selectors.map((selector) => document.querySelectorAll(selector).length);
+api.count = (selectors) => selectors.map((selector) => all(document, selector).length);

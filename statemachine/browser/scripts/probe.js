@@ -2,21 +2,33 @@
 
 const SHORT_REPLY = 400;
 const LISTED_TURNS = 40;
+const WHOLE_PROMPT = 200000; // Characters read of a turn that may be ours. Of the others, only the start.
 const LISTED_LINKS = 300;
 let layouts = [];
 let bare = [];
+let chatList = null;
 let view = {}; // The elements behind the last probe.
-let held = null; // The row that Python picked, for sites whose turns have no id.
+let held = null; // The row last picked, where turns have no id. Only a shortcut: without it, the core picks again.
 let stoppedByPerson = false;
 const lengths = new WeakMap();
 
+api.refused = (selectors) => selectors.filter((selector) => {
+  try {
+    return document.createDocumentFragment().querySelector(selector);
+  } catch {
+    return true;
+  }
+});
+
 api.configure = (spec) => {
-  ({ layouts, bare } = spec);
+  const bad = spec.selectors.find(([, selector]) => api.refused([selector]).length);
+  if (bad) throw new Error(`layouts.${bad[0]}: '${bad[1]}' is not a valid selector`);
+  ({ layouts, bare, chatList } = spec);
 };
 
 addEventListener("click", (event) => {
   const stop = view.layout?.composer.stop;
-  if (event.isTrusted && stop && event.target.closest?.(stop)) stoppedByPerson = true;
+  if (event.isTrusted && stop && event.composedPath().some((element) => element.matches?.(stop))) stoppedByPerson = true;
 }, true);
 
 // A later runner, or a resumed session, has a world of its own, and asks the earlier ones.
@@ -26,7 +38,7 @@ document.addEventListener("lastword:stopped", (event) => stoppedByPerson && even
 function detect() {
   if (view.rows?.[0]?.isConnected) return view.layout;
   return layouts.find(({ detect, ignore }) =>
-    [...document.querySelectorAll(detect)].some((element) => !ignore || !element.closest(ignore)));
+    all(document, detect).some((element) => !ignore || !closest(element, ignore)));
 }
 
 /** Collects the visible matches of `selectors`, by selector. */
@@ -59,8 +71,8 @@ function scanPage(layout) {
     if (!is(element, special)) return hits.test(element, layout ? shown : () => true);
     if (is(element, layout.ignore)) return false;
     if (element.matches(layout.turns.row)) rows.push(element);
-    else if (element.matches(layout.composer.editor) && shown(element)) editor ??= element;
     else hits.test(element);
+    if (element.matches(layout.composer.editor) && shown(element)) editor ??= element;
     return false;
   });
   if (layout?.turns.order === "vertical") {
@@ -83,9 +95,9 @@ function idOf(row, { turns: { id } }) {
   return (id && (id.selector ? find(row, id.selector) : row)?.getAttribute(id.attribute)) || null;
 }
 
-function promptOf(row, layout) {
+function promptOf(row, layout, limit = 400) {
   const user = userIn(row, layout);
-  return textOf(find(user, layout.turns.prompt) || user, either(FURNITURE, layout.answer.drop), 1000);
+  return textOf(find(user, layout.turns.prompt) || user, either(FURNITURE, layout.answer.drop), limit);
 }
 
 /** Our rows: the anchor, and what follows it up to the next prompt. */
@@ -107,10 +119,12 @@ function locate(rows, layout, { id, reply, seen, pick }) {
   return { rows: rows.slice(start, end), prompted };
 }
 
+const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+
 /** Splits our rows into the answer's blocks and the frame around them. */
 function scanExchange(rows, layout) {
   const { answer, turns } = layout;
-  const found = { blocks: [], media: [], hits: new Hits(layout.exchange), finished: false, confirmed: false };
+  const found = { blocks: [], media: [], embedded: [], asides: [], hits: new Hits(layout.exchange), finished: false, confirmed: false };
   const aside = either(answer.drop, answer.after);
   const media = either(answer.images, answer.files);
   const scan = (root, answering) => walk(root, (element) => {
@@ -121,11 +135,15 @@ function scanExchange(rows, layout) {
       return false;
     }
     found.hits.test(element);
+    if (element.matches(EMBEDDED) && shown(element)) found.embedded.push(element);
     found.finished ||= is(element, layout.finished);
     found.confirmed ||= is(element, layout.confirmed);
     if (answering && is(element, media)) found.media.push(element);
     if (answering && is(element, answer.served?.selector)) found.served = element.getAttribute(answer.served.attribute);
-    if (!element.matches(answer.block)) return true;
+    if (!element.matches(answer.block)) {
+      if (answering && hasOwnText(element) && !element.closest(FURNITURE) && shown(element)) found.asides.push(element);
+      return true;
+    }
     if (answering) found.blocks.push(element);
     return false;
   });
@@ -147,7 +165,7 @@ function roughLength(node) {
   return total + child.textContent.length + (child.nextSibling?.textContent.length ?? 0);
 }
 
-function measure({ blocks, media }, layout) {
+function measure({ blocks, media, embedded }, layout) {
   const skip = either(FURNITURE, layout.answer.drop);
   let [a, b, chars] = [17, 31, 0];
   const add = (text) => {
@@ -162,17 +180,18 @@ function measure({ blocks, media }, layout) {
       if (/\S/.test(piece)) chars += piece.length;
     }
     for (const link of block.querySelectorAll("a[href]")) add(link.getAttribute("href"));
-    for (const diagram of block.querySelectorAll(layout.markdown.diagram)) {
-      add(diagram.localName);
-      chars += 1;
-    }
+  }
+  // A frame or a drawing is content, though it has no text.
+  for (const element of [...embedded, ...blocks.flatMap((block) => all(block, either(EMBEDDED, layout.markdown.diagram)))]) {
+    add(element.localName);
+    chars += 1;
   }
   for (const element of media) add(element.getAttribute("src") ?? element.tagName);
   const short = chars <= SHORT_REPLY ? blocks.map((block) => textOf(block, skip)).join(" ") : null;
   return { chars, short, digest: (a >>> 0).toString(36) + (b >>> 0).toString(36) };
 }
 
-function readExchange(rows, layout, pageHits) {
+function readExchange(rows, layout, pageHits, exact) {
   const found = scanExchange(rows, layout);
   const { blocks, hits } = found;
   const signs = () => [...layout.page_signs.flatMap((selector) => pageHits.get(selector) ?? []),
@@ -185,45 +204,54 @@ function readExchange(rows, layout, pageHits) {
     search(either(layout.answer.images, layout.answer.files), (element) => found.media.push(element));
   }
   Object.assign(view, { rows, blocks, media: found.media, signs: signs() });
-  const rough = view.signs.length ? blocks.reduce((sum, block) => sum + roughLength(block), 0) : 0;
+  const rough = view.signs.length && !exact ? blocks.reduce((sum, block) => sum + roughLength(block), 0) : 0;
   return {
     hits: hits.texts(either(FURNITURE, layout.answer.drop, layout.answer.block, layout.turns.user)),
+    asides: found.asides.slice(-12).map((element) => textOf(element, FURNITURE, SHORT_REPLY)),
     finished: found.finished,
     confirmed: found.confirmed,
     served: found.served ?? null,
     media: found.media.length,
     stopped: stoppedByPerson,
-    ...(rough > 2 * SHORT_REPLY ? { chars: rough, short: null, digest: `~${rough}` } : measure(found, layout)),
+    ...(rough > 2 * SHORT_REPLY ? { chars: rough, digest: `~${rough}`, rough: true } : measure(found, layout)),
   };
 }
 
-/** `anchor` is {id, reply} or {pick}, or {last} for the page's last exchange, or null before the click. */
-api.probe = (anchor) => {
+/**
+ * `target` says which exchange to read: {id, reply, seen} or {pick} for ours, {last} for the page's last, and null or
+ * {first} for none. With no exchange, the prompts are listed instead. The result's fields are those of core/snapshot.py.
+ */
+api.probe = (target) => {
   const layout = detect();
   const { hits, rows, editor } = scanPage(layout);
-  const ours = layout && anchor && !anchor.last && locate(rows, layout, anchor);
-  view = { layout, editor, anchor: anchor?.pick === undefined ? anchor : null, all: rows };
+  const ours = layout && target && locate(rows, layout, target);
+  view = { layout, editor, target: target?.pick === undefined ? target : null, all: rows };
   const seen = {
     url: location.href,
     document: String(performance.timeOrigin),
     layout: layout?.name ?? null,
     blank: !layout && (document.readyState !== "complete" || !document.body?.innerText.trim()),
+    language: document.documentElement.lang,
     editor: Boolean(editor) && !editor.disabled,
     hits: hits.texts(either(FURNITURE, layout?.turns.row, layout?.composer.editor)),
   };
   if (ours) {
-    const [first, second] = ours.rows.map((row) => idOf(row, layout));
-    seen.anchor = view.anchor = ours.prompted ? { id: first, reply: second ?? null, seen: true } : anchor;
-    seen.exchange = readExchange(ours.rows, layout, hits);
+    const [id, reply = null] = ours.prompted ? ours.rows.map((row) => idOf(row, layout)) : [target.id, target.reply];
+    view.target = { id, reply, seen: true, exact: target.exact };
+    seen.exchange = { id, reply, ...readExchange(ours.rows, layout, hits, target.exact) };
   } else if (layout) {
     view.users = rows.filter((row) => userIn(row, layout));
     seen.count = view.users.length;
-    seen.users = view.users.slice(-LISTED_TURNS).map((row) => ({ id: idOf(row, layout), text: promptOf(row, layout) }));
-    if (!anchor) seen.links = [...document.links].slice(0, LISTED_LINKS).map((link) => link.href);
-    if (anchor?.last) {
+    seen.turns = view.users.slice(-LISTED_TURNS).map((row, index, { length }) =>
+      ({ id: idOf(row, layout), text: promptOf(row, layout, target && index >= length - 3 ? WHOLE_PROMPT : undefined) }));
+    if (target?.last) {
       const last = rows.slice(Math.max(0, rows.indexOf(view.users.at(-1))));
       seen.exchange = readExchange(rows.length ? last : [document.body], layout, hits);
     }
+  }
+  if (!target) {
+    seen.links = all(document, "a[href]").slice(0, LISTED_LINKS).map((link) => String(link.href));
+    seen.listed = all(document, chatList?.selector).map((row) => row.getAttribute(chatList.attribute) ?? "");
   }
   return (view.seen = seen);
 };

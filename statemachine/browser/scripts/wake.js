@@ -2,9 +2,11 @@
 
 /** Resolves early when a probe would find something else. It wakes the reader and decides nothing. */
 api.wait = (ms) => new Promise((resolve) => {
-  const { signs = [], rows, layout, anchor } = view;
+  const { signs = [], rows, layout, target } = view;
   const before = JSON.stringify(view.seen);
   const watched = layout && either(layout.signs, layout.page_signs);
+  const notices = () => all(document, layout && either(layout.notices)).map((notice) => notice.textContent.slice(0, 100)).join();
+  const noticed = signs.length && notices(); // A toast can come and go between two slow reads.
   let delay = 15;
   let pending = null;
   const finish = (changed) => {
@@ -17,14 +19,14 @@ api.wait = (ms) => new Promise((resolve) => {
   const check = () => {
     pending = null;
     // While a sign stays, the answer cannot have ended, whatever else a spinner or a stream changes.
-    if (signs.length) return (rows[0].isConnected && signs.some(live)) || finish(true);
+    if (signs.length) return (rows[0].isConnected && signs.some(live) && notices() === noticed) || finish(true);
     delay = Math.min(delay * 2, 500);
-    return JSON.stringify(api.probe(anchor)) === before || finish(true);
+    return JSON.stringify(api.probe(target)) === before || finish(true);
   };
   const observer = new MutationObserver(() => (pending ??= setTimeout(check, delay)));
   const limit = setTimeout(finish, ms, false);
   api.endWait?.();
   api.endWait = () => finish(false);
-  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: !signs.length });
+  for (const root of [document, ...shadowRoots()]) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: !signs.length });
   pending = setTimeout(check, delay);
 });

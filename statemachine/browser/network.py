@@ -1,0 +1,178 @@
+"""Passes one tab's traffic to the request witness. It only listens, and nothing that it hears is stored."""
+
+import asyncio
+import base64
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ..core.observation import Request
+from ..core.snapshot import Traffic
+from ..core.traffic import Patterns, Witness
+from .tab import Tab, Unreadable
+
+Event = dict[str, Any]
+_KINDS = ("Fetch", "XHR", "EventSource")
+_BUFFERS = {"maxResourceBufferSize": 1 << 20, "maxTotalBufferSize": 4 << 20, "maxPostDataSize": 1 << 16}
+
+
+class NetworkListener:
+    def __init__(self, tab: Tab, patterns: Patterns, wake: Callable[[], None]) -> None:
+        self._tab, self._patterns, self._wake = tab, patterns, wake
+        self._witness: Witness | None = (
+            None  # None until a document is heard from its start or from the click
+        )
+        self._rejoining: str | None = None
+        self._refusal: int | None = None
+        self._loads: set[str] = set()  # requests for the page or its conversation
+        # The browser must be asked for bodies, so events wait their turn behind those calls.
+        self._events: asyncio.Queue[tuple[str, Event]] = asyncio.Queue()
+        self._worker: asyncio.Task[None] | None = None
+        self._early: dict[str, asyncio.Task[Event]] = {}
+        self._streaming: set[str] = set()
+        for name in _HANDLED:
+            tab.on(f"Network.{name}", lambda event, name=name: self._queue(name, event))  # type: ignore[misc]
+
+    async def start(self, conversation: str | None) -> None:
+        """`conversation`: the one that later loads of this tab rejoin. None before the click."""
+        self._rejoining = conversation
+        await self._tab.send("Network.enable", **_BUFFERS)
+
+    def expect(self, prompt: str) -> None:
+        self._witness = self._witness or Witness(self._patterns)
+        self._witness.expect(prompt)
+        self._rejoining = ""
+
+    async def facts(self) -> Traffic:
+        """All that was heard up to now."""
+        if self._worker:
+            await asyncio.wait([self._worker], timeout=self._tab.limit)
+        facts = self._witness.facts if self._witness else Traffic(request=Request.UNHEARD)
+        return replace(facts, refusal=self._refusal)
+
+    def _queue(self, name: str, event: Event) -> None:
+        if name == "responseReceived" and event["type"] in _KINDS and self._wanted(event):
+            asking = self._tab.send("Network.streamResourceContent", requestId=event["requestId"])
+            self._early[event["requestId"]] = asyncio.create_task(asking)
+        self._events.put_nowait((name, event))
+        if not self._worker or self._worker.done():
+            self._worker = asyncio.create_task(self._work())
+
+    def _wanted(self, event: Event) -> bool:
+        """Asked at once, before the witness may have seen the request: a stream does not wait."""
+        streams = event["response"]["mimeType"] == "text/event-stream"
+        witness = self._witness
+        return bool(
+            witness
+            and self._rejoining is not None
+            and (streams or witness.expecting or witness.is_own(event["requestId"]))
+        )
+
+    async def _work(self) -> None:
+        before = self._witness and self._witness.facts
+        while not self._events.empty():
+            name, event = self._events.get_nowait()
+            with suppress(Unreadable):
+                await _HANDLED[name](self, event["requestId"], event)
+        if before != (self._witness and self._witness.facts):
+            self._wake()
+
+    async def _requested(self, id: str, event: Event) -> None:
+        request = event["request"]
+        if event.get("type") == "Document" and event.get("frameId") == self._tab.target:
+            self._loads, self._refusal = {id}, None
+        elif event.get("type") in _KINDS and (witness := self._witness):
+            witness.opened(id, request["url"])
+            if self._rejoining and self._rejoining in request["url"]:
+                self._loads.add(id)
+            if request.get("hasPostData") and witness.expecting:
+                entries = (
+                    base64.b64decode(each.get("bytes", "")) for each in request.get("postDataEntries", ())
+                )
+                body = b"".join(entries).decode(errors="replace")
+                witness.sent(
+                    id, body or (await self._tab.send("Network.getRequestPostData", requestId=id))["postData"]
+                )
+
+    async def _responded(self, id: str, event: Event) -> None:
+        status, early = event["response"]["status"], self._early.pop(id, None)
+        if id in self._loads and (status >= 500 or status == 429):
+            self._refusal = status
+        if id in self._loads and event["type"] == "Document":
+            self._new_document()
+        if not (witness := self._witness):
+            return
+        witness.answered(id)
+        data = b""
+        if early:
+            try:
+                data = base64.b64decode((await early)["bufferedData"])
+                self._streaming |= (
+                    {id} if witness.is_own(id) or "event-stream" in event["response"]["mimeType"] else set()
+                )
+            except Unreadable:  # It has ended already.
+                if witness.is_own(id):
+                    whole = await self._tab.send("Network.getResponseBody", requestId=id)
+                    data = (
+                        base64.b64decode(whole["body"]) if whole["base64Encoded"] else whole["body"].encode()
+                    )
+        if id in self._streaming or witness.is_own(id):
+            witness.received(id, 0, data)
+
+    async def _data(self, id: str, event: Event) -> None:
+        if self._witness:
+            data = base64.b64decode(event.get("data", "")) if id in self._streaming else b""
+            self._witness.received(id, event["dataLength"], data)
+
+    async def _closed(self, id: str, event: Event) -> None:
+        failed = event.get("errorText", "net::ERR_ABORTED") != "net::ERR_ABORTED" and not event.get(
+            "canceled"
+        )
+        if failed and id in self._loads:
+            self._refusal = 0
+            if event["type"] == "Document":
+                self._new_document()
+        self._streaming.discard(id)
+        self._loads.discard(id)
+        if self._witness:
+            self._witness.closed(id, failed=failed)
+
+    async def _socket(self, id: str, event: Event) -> None:
+        if self._witness:
+            self._witness.opened(id, event["url"], socket=True)
+
+    async def _frame_sent(self, id: str, event: Event) -> None:
+        if self._witness and self._witness.expecting:
+            self._witness.sent(id, _payload(event).decode(errors="replace"))
+
+    async def _frame_received(self, id: str, event: Event) -> None:
+        if self._witness:
+            self._witness.received(id, len(payload := _payload(event)), payload)
+
+    def _new_document(self) -> None:
+        self._witness, self._streaming = Witness(self._patterns), set()
+        if self._rejoining is not None:
+            self._witness.rejoin(self._rejoining)
+
+
+def _payload(event: Event) -> bytes:
+    frame = event["response"]
+    return bytes(
+        frame["payloadData"].encode(errors="replace")
+        if frame["opcode"] == 1
+        else base64.b64decode(frame["payloadData"])
+    )
+
+
+_HANDLED = {
+    "requestWillBeSent": NetworkListener._requested,
+    "responseReceived": NetworkListener._responded,
+    "dataReceived": NetworkListener._data,
+    "loadingFinished": NetworkListener._closed,
+    "loadingFailed": NetworkListener._closed,
+    "webSocketCreated": NetworkListener._socket,
+    "webSocketFrameSent": NetworkListener._frame_sent,
+    "webSocketFrameReceived": NetworkListener._frame_received,
+    "webSocketClosed": NetworkListener._closed,
+}

@@ -1,0 +1,157 @@
+"""Which chat, and which turn in it, is ours."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from urllib.parse import urljoin, urlsplit
+
+from .echo import is_same, letters, resembles
+from .identity import after_host, conversation_id, host_of
+from .observation import Request
+from .site import Site
+from .snapshot import Snapshot
+
+_ID_SETTLES = 2  # Seconds after which a site no longer swaps a new turn's id.
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    """Stored with the session, so see formats.py before changing a field."""
+
+    # The page just before the click.
+    start: str | None = None  # its address
+    document: str | None = None
+    before: tuple[str, ...] = ()  # ids of its prompts
+    count: int = 0
+    previous: str | None = None  # how the last of them opens
+    steady_since: float = 0  # when these last changed
+    linked: tuple[str, ...] = ()  # conversations that are not ours, such as those in its chat list
+    list_seen: bool = False  # it listed some
+    echo: str | None = None  # what we wrote, if that is not the prompt itself
+
+    # Our turn.
+    heard: bool = False  # the prompt went over the wire
+    seen: bool = False
+    id: str | None = None
+    id_since: float = 0
+    id_final: bool = False
+    reply: str | None = None
+
+    # Our conversation.
+    address: str | None = None  # where to reopen
+    certain: bool = False  # our turn has been seen there, or the prompt was sent there
+    searches: int = 0
+    fitting: tuple[str, ...] = ()  # addresses from the chat list that hold our prompt
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """What a session asked, and what the vendor's other sessions have claimed."""
+
+    site: Site
+    prompt: str
+    claims: Mapping[str, Sequence[str]] = field(default_factory=dict)  # their turn ids, by conversation
+    served: Sequence[str] = ()  # patterns that the name of the answering model must all fit
+
+
+def conversation_at(site: Site, anchor: Anchor, url: str | None) -> str | None:
+    on_site = url and host_of(url) in (*site.hosts, host_of(anchor.start or ""))
+    return conversation_id(url, site.conversation, site.provisional) if url and on_site else None
+
+
+def is_kept(site: Site, anchor: Anchor) -> bool:
+    """Whether the site keeps a chat that is started where ours was. A temporary one has an id too."""
+    return not any(re.search(pattern, after_host(anchor.start or "")) for pattern in site.provisional)
+
+
+def address_of(site: Site, anchor: Anchor, conversation: str | None) -> str | None:
+    if not (conversation and site.address and anchor.start and is_kept(site, anchor)):
+        return None
+    path = site.address.replace("{path}", urlsplit(anchor.start).path.rstrip("/")).replace(
+        "{id}", conversation
+    )
+    address = urljoin(anchor.start, path)
+    return address if conversation_at(site, anchor, address) == conversation else None
+
+
+def chats_listed(site: Site, anchor: Anchor, shot: Snapshot) -> dict[str, str]:
+    """The address of each conversation that the page lists or links to, by id, from the top."""
+    rows = (address_of(site, anchor, re.split(r"[^\w-]", value)[-1]) for value in shot.listed)
+    return {id: url for url in (*rows, *shot.links) if url and (id := conversation_at(site, anchor, url))}
+
+
+def opening(text: str) -> str:
+    """What stays the same of a prompt from one load to the next."""
+    return letters(text[:400])[:40]
+
+
+def with_baseline(site: Site, anchor: Anchor, shot: Snapshot) -> Anchor:
+    """Notes what is on the page before the click."""
+    page = (shot.document, tuple(turn.id for turn in shot.turns if turn.id), shot.count)
+    since = anchor.steady_since if page == (anchor.document, anchor.before, anchor.count) else shot.at
+    others = {*anchor.linked, *chats_listed(site, anchor, shot)} - {conversation_at(site, anchor, shot.url)}
+    previous = opening(shot.turns[-1].text) if shot.turns else None
+    anchor = replace(anchor, document=page[0], before=page[1], count=page[2], previous=previous)
+    return replace(
+        anchor, steady_since=since, list_seen=bool(others), linked=tuple(sorted(filter(None, others)))
+    )
+
+
+def with_address(question: Question, anchor: Anchor, shot: Snapshot) -> Anchor:
+    """The conversation that the stream names, or else the first new address that the sending page took."""
+    site = question.site
+    if shot.traffic.request not in (None, Request.UNHEARD) and shot.document in (None, anchor.document):
+        anchor = replace(anchor, heard=True)
+    if not anchor.certain and (told := address_of(site, anchor, shot.traffic.conversation)):
+        return replace(anchor, address=told)
+    for url in (*shot.addresses, *([shot.url] if shot.document == anchor.document else [])):
+        found = conversation_at(site, anchor, url)
+        if found and not anchor.address and found not in (*anchor.linked, *question.claims):
+            return replace(anchor, address=url)
+    return anchor
+
+
+def pick(question: Question, anchor: Anchor, shot: Snapshot) -> int | None:
+    """Our turn among the snapshot's, as an index from the end."""
+    here, expected = (conversation_at(question.site, anchor, url) for url in (shot.url, anchor.address))
+    undisturbed = shot.document == anchor.document and (here == expected or not (here or anchor.certain))
+    if not (undisturbed or (here and here == expected)):
+        return None
+    turns, ids = shot.turns, [turn.id for turn in shot.turns]
+    start = max((index + 1 for index, each in enumerate(ids) if each in anchor.before), default=0)
+    if not anchor.before:
+        start = max(0, anchor.count - (shot.count - len(turns)))
+    # Where our turn must be, likeness is enough. Anywhere else, the words have to prove it.
+    fits = resembles if undisturbed or (anchor.seen and anchor.certain) else is_same
+    fresh = undisturbed and not anchor.seen
+    fitting = [
+        index
+        for index in range(start, len(turns))
+        if ids[index] not in question.claims.get(here or "", ())
+        and (fresh or _in_place(anchor, shot, index, undisturbed=undisturbed))
+        and fits(turns[index].text, anchor.echo or question.prompt)
+    ]
+    return fitting[-1 if fresh else 0] - len(turns) if fitting else None
+
+
+def _in_place(anchor: Anchor, shot: Snapshot, index: int, *, undisturbed: bool) -> bool:
+    """Directly after the turn that was last before the click."""
+    if not anchor.before:
+        follows = index == 0 or opening(shot.turns[index - 1].text) == anchor.previous
+        return follows and shot.count - len(shot.turns) + index == anchor.count
+    return shot.turns[index - 1].id == anchor.before[-1] if index else undisturbed and anchor.id is None
+
+
+def with_turn(site: Site, anchor: Anchor, shot: Snapshot) -> Anchor | None:
+    """Takes the snapshot's exchange as ours. None if its id is provisional, or it is in another chat."""
+    exchange, provisional = shot.exchange, site.layouts[shot.layout].provisional_id
+    here, expected = (conversation_at(site, anchor, url) for url in (shot.url, anchor.address))
+    if not exchange or (anchor.certain and here != expected):
+        return None
+    if exchange.id and provisional and re.search(provisional, exchange.id):
+        return None
+    since = anchor.id_since if anchor.seen and exchange.id == anchor.id else shot.at
+    final = bool(exchange.id) and (bool(provisional) or shot.at - since >= _ID_SETTLES)
+    anchor = replace(anchor, seen=True, id=exchange.id, id_since=since, id_final=final)
+    anchor = replace(anchor, reply=exchange.reply or anchor.reply)
+    return replace(anchor, address=shot.url, certain=True) if here else anchor

@@ -1,0 +1,75 @@
+"""Whether a turn on the page shows our prompt. A site may render it, fold it, cut it and decorate it."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate, takewhile
+
+# What rendering drops or replaces: a fence's language, a table's rule, a list's number, a link's target or
+# definition, an image, a tag, an entity, an emoji's name and TeX.
+_MARKUP = re.compile(
+    r"^[ \t>]*(?:(?:`{3,}|~{3,}).*|\|?[ :]*-{3,}[-|: ]*$|\d+[.)] |[-*] \[[ xX]\]|\[.+\]: .+)"
+    r"|!\[[^]\n]*\]|(?<=\])(?:\([^)\n]*\)|\[[^]\n]*\])|<[/!]?[a-zA-Z-][^<>]*>|&#?\w+;|:[a-z_]+:"
+    r"|\$\$[^$]+\$\$|\$[^$\n]+\$|\\\(.+?\\\)|\\\[.+?\\\]",
+    re.MULTILINE,
+)
+_PIECE = 40  # letters and digits that are looked for at once
+_LABEL = 20  # letters that a site may add between two lines, such as "Show more"
+_TOOLBAR = 80  # letters that it may add around markup, such as a code block's buttons
+_FOLD = 80  # fewer missing letters than this are another wording, not a folded part
+
+
+def fold(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
+def letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text)).casefold()
+
+
+def resembles(shown: str, prompt: str) -> bool:
+    """Enough for a turn that stands where only ours can. Digits are left out: they may be line numbers."""
+    ours, theirs = _runs(letters(prompt[:20_000])), _runs(letters(shown[:20_000]))
+    return 2 * len(ours & theirs) >= min(len(ours), len(theirs)) or is_same(shown, prompt)
+
+
+def is_same(shown: str, prompt: str) -> bool:
+    """Every line of the prompt shows in order, but for long folded parts, and only labels are added."""
+    text, at, missing, room = fold(shown), 0, "", 0
+    label = min(_LABEL, len(prompt) // 4)
+    for piece, is_markup in _pieces(prompt):
+        if is_markup:
+            room += len(piece) + _TOOLBAR
+        elif (found := text.find(piece, at, at + 4000)) >= 0 and _explained(
+            text[at:found], missing, room + label
+        ):
+            at, missing, room = found + len(piece), "", 0
+        elif len(missing) < _FOLD:
+            missing += piece
+    # "Question 1" is not the start of "Question 12".
+    whole_word = (
+        missing or room or at in (0, *accumulate(len(fold(word)) for word in re.split(r"\W+", shown)))
+    )
+    enough = at >= _FOLD or not missing
+    return bool(whole_word and enough) and _explained(text[at:], missing, room + label)
+
+
+def _explained(added: str, missing: str, room: int) -> bool:
+    """Whether `added`, in the place of `missing`, can be the site's doing."""
+    shared = takewhile(lambda pair: pair[0] == pair[1], zip(added, missing, strict=False))
+    added = added[len(list(shared)) :]  # A cut can fall inside a piece.
+    return len(letters(added)) <= room and (not missing or len(missing) >= _FOLD)
+
+
+def _pieces(prompt: str) -> Iterator[tuple[str, bool]]:
+    """The prompt, folded, in pieces that no site breaks up, each with whether it is markup."""
+    start = 0
+    for markup in (*_MARKUP.finditer(prompt), None):
+        for line in map(fold, prompt[start : markup.start() if markup else None].splitlines()):
+            yield from ((line[at : at + _PIECE], False) for at in range(0, len(line), _PIECE))
+        if markup:
+            start = markup.end()
+            yield fold(markup[0]), True
+
+
+def _runs(text: str) -> set[str]:
+    return {text[at : at + 4] for at in range(max(len(text) - 3, bool(text)))}

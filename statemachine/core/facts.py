@@ -1,0 +1,78 @@
+"""All that a guard may look at, and the spans of time that several guards share."""
+
+from dataclasses import dataclass
+
+from .memory import Memory
+from .observation import Observation, Request
+from .rules import Rules
+
+_LONGEST_BACK_OFF = 12  # times `patience.recheck`
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """The memory already includes the observation."""
+
+    seen: Observation
+    memory: Memory
+    rules: Rules
+
+    def since(self, moment: float | None) -> float:
+        return 0 if moment is None else self.seen.at - moment
+
+    def back_off(self, attempts: int) -> float:
+        """The pause after that many attempts: none, then `patience.recheck`, doubling."""
+        return attempts and self.rules.patience.recheck * min(1 << (attempts - 1), _LONGEST_BACK_OFF)
+
+    @property
+    def stable_for(self) -> float:
+        return self.since(self.memory.content.calm_since)
+
+    @property
+    def still_for(self) -> float:
+        """Since the content last changed, whatever signs showed."""
+        return self.since(self.memory.content.changed_at)
+
+    @property
+    def tried_for(self) -> float:
+        return self.since(self.memory.recovery.tried_at or self.memory.recovery.entered_at)
+
+    @property
+    def window(self) -> float:
+        """How long the content must stand still, given the evidence that it has ended."""
+        seen, memory, windows, silence = (
+            self.seen,
+            self.memory,
+            self.rules.windows,
+            self.rules.patience.silence,
+        )
+        # Signs that never showed may have been renamed, and then their absence proves nothing.
+        signs_work = memory.content.sign_seen
+        if seen.blank:  # An image can come long after its turn looks finished.
+            return float("inf") if seen.request == Request.OPEN else windows.no_marker
+        if seen.request == Request.OPEN:
+            if signs_work and seen.finished:
+                return windows.marker
+            return silence if seen.finished or (signs_work and seen.own_window) else float("inf")
+        if not seen.finished:
+            usual = seen.own_window or windows.no_marker
+            unproven = not (signs_work or seen.own_window or seen.request == Request.ENDED)
+            return max(usual, silence) if memory.stream.gap or unproven else usual
+        # A request that the answer long outlived was handed over, and its end proves nothing.
+        ended = memory.stream.ended_at
+        request_agrees = ended is not None and memory.content.changed_at - ended <= windows.marker
+        return windows.confirmed if seen.confirmed or request_agrees else windows.marker
+
+    @property
+    def contradicted(self) -> bool:
+        """The finished marker has stood beside an in-flight sign for long."""
+        return (
+            self.seen.finished
+            and bool(self.seen.signs)
+            and self.still_for >= self.rules.patience.contradiction
+        )
+
+    @property
+    def reloadable(self) -> bool:
+        """A fresh load would show the conversation, and would not cut its answer."""
+        return self.rules.continues and self.seen.reopenable

@@ -1,0 +1,44 @@
+"""Finding a chat whose address we never learnt. The site's list only nominates; our turn confirms."""
+
+from dataclasses import replace
+
+from .anchor import Anchor, Question, chats_listed, conversation_at
+from .echo import is_same
+from .snapshot import Snapshot
+
+_OPENED = 5  # The most chats that one search opens: sites ration loads.
+
+
+def nominees(question: Question, anchor: Anchor, listing: Snapshot) -> list[str]:
+    """The addresses of chats that are new since the click, and that nobody has claimed or examined."""
+    listed = chats_listed(question.site, anchor, listing)
+    known = {*anchor.linked, *question.claims}
+    return [url for id, url in listed.items() if id not in known and url not in anchor.fitting][:_OPENED]
+
+
+def with_nominee(question: Question, anchor: Anchor, url: str, chat: Snapshot) -> Anchor:
+    """What an opened chat proves. One that shows no turn yet proves nothing."""
+    conversation = conversation_at(question.site, anchor, url)
+    if not chat.turns or not conversation or conversation_at(question.site, anchor, chat.url) != conversation:
+        return anchor
+    first = chat.turns[0]
+    if anchor.id and first.id == anchor.id:
+        return replace(anchor, address=url, fitting=())
+    if chat.count == 1 and not anchor.id_final and is_same(first.text, anchor.echo or question.prompt):
+        return replace(anchor, fitting=(*anchor.fitting, url))
+    return replace(anchor, linked=(*anchor.linked, conversation))
+
+
+def concluded(question: Question, before: Anchor, after: Anchor, *, contested: bool) -> Anchor:
+    """The end of a search. A chat that fits by its words alone must be the only one in two searches running.
+
+    `contested`: another session sent the same prompt, and has no address yet either.
+    """
+    fitting = tuple(
+        url for url in after.fitting if conversation_at(question.site, after, url) not in question.claims
+    )
+    # If the list had not loaded before the click, an old chat looks new; then ours must be known to exist.
+    exists = after.list_seen or after.heard or after.seen
+    alone = len(fitting) == 1 and fitting[0] in before.fitting and exists and not contested
+    address = after.address or (fitting[0] if alone else None)
+    return replace(after, address=address, fitting=fitting, searches=after.searches + 1)

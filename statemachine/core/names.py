@@ -1,0 +1,39 @@
+"""The words of config/session.yaml, as enums."""
+
+from enum import StrEnum, auto
+
+
+class State(StrEnum):
+    QUEUED = auto()
+    SENDING = auto()
+    SENT = auto()
+    POLLING = auto()
+    STREAMING = auto()
+    STABLE = auto()
+    COMPLETE = auto()
+    REATTACH = auto()
+    BLOCKED = auto()
+    TIMEOUT_FAILED = "timeout-failed"
+    FAILED = auto()
+    CANCELLED = auto()
+
+
+class Trigger(StrEnum):
+    READ = auto()
+    STOP = auto()
+    RESUME = auto()
+    FAIL = auto()
+
+
+class Action(StrEnum):
+    OPEN = auto()  # the page to send from, in a new tab
+    COMPOSE = auto()
+    CLICK = auto()
+    REOPEN = auto()  # the conversation, in place of our tab
+    RECHECK = auto()  # the conversation, in a second tab that is kept only if it shows more
+    SEARCH = auto()  # the site's chat list, for a chat whose address we never learnt
+    SCROLL = auto()
+    CAPTURE = auto()  # the next read extracts the Markdown
+
+
+READING = (State.POLLING, State.STREAMING, State.STABLE)

@@ -1,0 +1,46 @@
+"""A vendor file's rules for reading its pages, as plain values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+
+class Place(StrEnum):
+    PAGE = auto()  # outside the turns
+    TURN = auto()  # in our exchange, beside its prompt and answer
+    ANSWER = auto()  # anywhere in our exchange
+    REPLY = auto()  # the whole text of a short reply
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """Something to look for. Its `name` is a sign's name or a reason code."""
+
+    name: str
+    place: Place
+    selector: str | None = None
+    text: str | None = None
+    url: str | None = None
+    bare: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LayoutRules:
+    signs: Sequence[Cue] = ()
+    troubles: Sequence[Cue] = ()
+    own_window: float | None = None
+    provisional_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Site:
+    layouts: Mapping[str | None, LayoutRules]  # None stands for a page that matches none
+    walls: Sequence[Cue] = ()
+    placeholders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    loading: str | None = None
+    languages: Sequence[str] = ()
+    hosts: Sequence[str] = ()
+    conversation: Sequence[str] = ()
+    provisional: Sequence[str] = ()
+    address: str | None = None
+    continues: bool = False

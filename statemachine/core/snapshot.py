@@ -1,0 +1,70 @@
+"""What the adapter reports of one look at a tab. It holds the page's words, so it is never stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from .observation import Page, Request
+from .reasons import Reason
+
+Hits = Mapping[str, Sequence[str]]  # The text of each visible match, by selector.
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A prompt on the page."""
+
+    id: str | None
+    text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Exchange:
+    """The turn that the probe was sent to, and what follows it."""
+
+    id: str | None = None
+    reply: str | None = None  # the id of the row after the prompt's
+    hits: Hits = field(default_factory=dict)
+    asides: Sequence[str] = ()  # texts that are neither prompt nor answer
+    finished: bool = False
+    confirmed: bool = False
+    stopped: bool = False  # a person pressed Stop
+    served: str | None = None
+    chars: int = 0
+    media: int = 0
+    digest: str = ""
+    rough: bool = False  # `chars` and `digest` are cheap estimates, good only for showing progress
+    short: str | None = None  # the whole reply, if it is short
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Traffic:
+    """All that is kept of what went over the wire."""
+
+    request: Request | None = None
+    conversation: str | None = None
+    says: Reason | None = None
+    refusal: int | None = None  # the HTTP status that refused the page or its conversation; 0 for no reply
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Snapshot:
+    at: float
+    absent: Page | None = None  # why there is no page to describe
+    url: str = ""
+    addresses: Sequence[str] = ()  # that the sending page has taken by itself
+    document: str | None = None
+    layout: str | None = None
+    blank: bool = False
+    language: str = ""
+    editor: bool = False
+    draft: bool = False
+    hits: Hits = field(default_factory=dict)
+    turns: Sequence[Turn] = ()  # the last prompts, if the probe found no exchange
+    count: int = 0  # of all mounted prompts
+    links: Sequence[str] = ()
+    listed: Sequence[str] = ()  # ids in the site's chat list
+    exchange: Exchange | None = None
+    traffic: Traffic = field(default_factory=Traffic)
+    captured: bool = False
+    capture_flaw: Reason | None = None
+    recovering: float = 0

@@ -1,0 +1,194 @@
+"""The request witness: which connection carries the answer, and what became of it.
+
+It is told of a document's connections as they open, receive and close. It decodes no vendor's format, and
+keeps only a short tail of each stream.
+"""
+
+import base64
+import codecs
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import unquote_plus, urlsplit
+
+from .echo import fold
+from .observation import Request
+from .reasons import Reason
+from .snapshot import Traffic
+
+_TAIL = 2000  # A pattern must fit in this many characters.
+_HEARTBEAT = 32  # A chunk of at most this many bytes is no part of an answer.
+_MARKED = 4000  # The ids at the start of our traffic mark it on connections that other chats share.
+_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+@dataclass(frozen=True, slots=True)
+class Patterns:
+    request: str | None = None
+    begin: Sequence[str] = ()
+    conversation: Sequence[str] = ()
+    end: Sequence[str] = ()
+    troubles: Mapping[Reason, Sequence[str]] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class _Connection:
+    path: str
+    socket: bool
+    standing: bool  # it was open before the prompt went
+    own: bool = False  # it carried the prompt
+    answered: bool = False
+    chunks: int = 0  # that may be answer
+    tail: str = ""
+    decoder: codecs.IncrementalDecoder = field(
+        default_factory=lambda: codecs.getincrementaldecoder("utf-8")("replace")
+    )
+
+
+class Witness:
+    def __init__(self, patterns: Patterns) -> None:
+        self._patterns = patterns
+        self._open: dict[str, _Connection] = {}
+        self._needle: str | None = None
+        self._marks: set[str] = set()
+        self._heard = 0
+        self._hinted = self._begun = self._ended = self._streamed = False
+        self._request: Request | None = None
+        self._conversation: str | None = None
+        self._said: set[Reason] = set()
+        self._lost_socket: str | None = None
+        self._active = False
+
+    def expect(self, prompt: str) -> None:
+        """The prompt is about to be sent from this document."""
+        self._needle = _plain(prompt[:2000])[:64] or None
+
+    def rejoin(self, conversation: str) -> None:
+        """This document loads a conversation whose prompt went earlier, so any stream may be its answer."""
+        self._active, self._marks = True, set(_ID.findall(conversation))
+
+    @property
+    def expecting(self) -> bool:
+        return self._needle is not None and not (self._streamed or self._hinted)
+
+    @property
+    def facts(self) -> Traffic:
+        says = next((reason for reason in self._patterns.troubles if reason in self._said), None)
+        return Traffic(request=self._request, conversation=self._conversation, says=says)
+
+    def is_own(self, id: str) -> bool:
+        return id in self._open and self._open[id].own
+
+    def opened(self, id: str, url: str, *, socket: bool = False) -> None:
+        self._open[id] = _Connection(urlsplit(url).path, socket, standing=not self._active)
+
+    def sent(self, id: str, body: str) -> None:
+        """A request's body, or a frame that the page sent."""
+        connection, hint = self._open.get(id), self._patterns.request
+        if not (connection and self._needle and self.expecting):
+            return
+        self._hinted = bool(hint and re.search(hint, connection.path))
+        if self._hinted or _carries(body, self._needle):
+            for other in self._open.values() if self._hinted else ():
+                other.own = False
+            connection.own = self._active = True
+            self._marks |= set(_ID.findall(body[:_MARKED]))
+            self._request = Request.MOVED if connection.socket else Request.OPEN
+            self._scan(connection, f"{connection.path}\n")
+
+    def answered(self, id: str) -> None:
+        if connection := self._open.get(id):
+            connection.answered = True
+
+    def received(self, id: str, size: int, data: bytes = b"") -> None:
+        """`data` is left out where nobody reads the stream."""
+        connection = self._open.get(id)
+        if not (connection and self._active):
+            return
+        text = connection.decoder.decode(data)
+        shared = connection.socket and not connection.own and self._marks
+        if shared and not any(mark in text for mark in self._marks):
+            return
+        if connection.own and self._heard < _MARKED:
+            self._heard += len(text)
+            self._marks |= set(_ID.findall(connection.tail + text[:_MARKED]))
+        if size > _HEARTBEAT and (connection.own or self._request != Request.OPEN or shared):
+            connection.chunks += 1
+            self._streamed |= connection.chunks > 1 and connection.own
+            self._goes_on(connection)
+        self._scan(connection, text)
+
+    def closed(self, id: str, *, failed: bool = False) -> None:
+        """`failed`: by a network error. The page's own abort is none, and a socket does not tell."""
+        connection = self._open.pop(id, None)
+        if not connection or self._ended or self._request in (Request.BROKE, Request.RESUMED):
+            if connection and failed and self._request == Request.RESUMED and connection.chunks > 1:
+                self._request = Request.BROKE
+            return
+        if not (connection.own or connection.chunks > 1):
+            return
+        others = [each for each in self._open.values() if each.own and not each.socket]
+        if connection.socket:
+            # A standing socket is not meant to close. One made for this answer may well have ended with it.
+            self._lost_socket = connection.path
+            self._request = Request.BROKE if connection.standing or self._end_is_known else Request.UNFINISHED
+        elif failed and (connection.answered or self._hinted):
+            self._request = Request.BROKE
+        elif connection.own and not others:
+            self._request = (
+                Request.UNFINISHED if self._end_is_known else Request.MOVED if failed else Request.ENDED
+            )
+
+    @property
+    def _end_is_known(self) -> bool:
+        """The traffic is the kind that the vendor file describes, so a good end would be recognised."""
+        return bool(self._patterns.end and (self._begun or self._conversation))
+
+    def _goes_on(self, connection: _Connection) -> None:
+        """Answer data has come by this connection."""
+        if self._ended or (not connection.socket and not connection.own and connection.chunks < 2):
+            return
+        reconnected = connection.socket and connection.path == self._lost_socket
+        if self._request in (Request.BROKE, Request.RESUMED) and not reconnected:
+            self._request = Request.RESUMED if not connection.standing else self._request
+        elif connection.socket:
+            self._request = Request.OPEN if self._end_is_known else Request.MOVED
+        elif not connection.own and self._request != Request.OPEN:
+            self._request = Request.MOVED
+
+    def _scan(self, connection: _Connection, text: str) -> None:
+        window = text if connection.socket else connection.tail + text
+        connection.tail = window[-_TAIL:]
+
+        def found(patterns: Sequence[str]) -> re.Match[str] | None:
+            return next(filter(None, (re.search(pattern, window) for pattern in patterns)), None)
+
+        if connection.own and not self._conversation and (named := found(self._patterns.conversation)):
+            self._conversation = named[1]
+            self._marks.add(named[1])
+        self._begun |= connection.own and bool(found(self._patterns.begin))
+        end = found(self._patterns.end)
+        for reason, patterns in self._patterns.troubles.items():
+            # A limit that is announced after the end is about the next prompt.
+            if (trouble := found(patterns)) and not (
+                reason == Reason.RATE_LIMITED and (self._ended or (end and end.end() <= trouble.start()))
+            ):
+                self._said.add(reason)
+        if end and self._request != Request.RESUMED:
+            self._ended, self._request = True, Request.ENDED
+
+
+def _carries(body: str, needle: str) -> bool:
+    """Whether the prompt is in `body`: raw, in JSON at any depth, form-encoded or in base64."""
+    forms = [body, unquote_plus(body)]
+    for run in re.findall(r"[A-Za-z0-9+/_-]{24,}", forms[1])[:8]:
+        with suppress(ValueError):
+            forms.append(base64.urlsafe_b64decode(run + "==").decode(errors="ignore"))
+    return any(needle in _plain(form) for form in forms)
+
+
+def _plain(text: str) -> str:
+    """Letters and digits, the same however often the text was escaped as JSON."""
+    text = re.sub(r"\\+u([0-9a-fA-F]{4})", lambda found: chr(int(found[1], 16)), text)
+    return fold(re.sub(r"\\+[bfnrt]", "", text))

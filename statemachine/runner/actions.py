@@ -1,0 +1,169 @@
+"""Does what the chart orders, and presses Stop."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from ..browser.composer import Composer
+from ..browser.controls import click, selecting, until
+from ..browser.probe import Target, probe
+from ..browser.tab import StepFailed, Tab, Unreadable
+from ..core import lost_chat
+from ..core.names import Action, State
+from ..core.observation import Observation
+from ..core.reading import interpret
+from ..core.reasons import Reason
+from ..core.snapshot import Snapshot
+from ..schema.settings import Settings
+from ..schema.vendor import Vendor
+from .journal import SessionJournal
+from .owned_tab import OwnedTab
+from .page_reader import PageReader, target_of
+
+_LIST_SETTLES = 3  # Seconds that a chat list may take to mount after its page.
+
+
+class Actions:
+    def __init__(
+        self, journal: SessionJournal, owned: OwnedTab, reader: PageReader, vendor: Vendor, settings: Settings
+    ) -> None:
+        self._journal, self._owned, self._reader = journal, owned, reader
+        self._vendor, self._settings, self._patience = vendor, settings, settings.patience
+        self._composer: Composer | None = None
+        self._composed_in: object = None
+        self._scrolls = 0
+
+    async def do(self, action: Action, *, contested: bool = False) -> None:
+        """Raises StepFailed. `contested`: another session with the same prompt has no address either."""
+        journal, owned, tab = self._journal, self._owned, self._owned.tab
+        start, address = journal.anchor.start or "", journal.anchor.address or ""
+        before_click = action in (Action.OPEN, Action.COMPOSE)
+        try:
+            async with asyncio.timeout(journal.memory.deadline.at - time.time() if before_click else None):
+                match action:
+                    case Action.OPEN if (error := await owned.open(start, None)) and owned.tab:
+                        raise StepFailed(Reason.SITE_UNREACHABLE, f"{start} gave {error}")
+                    case Action.COMPOSE if tab:
+                        await self._compose(tab)
+                    case Action.CLICK if self._composer:
+                        owned.expect(self._composer.written or "")
+                        await self._composer.send()
+                    case Action.REOPEN:
+                        await owned.open(address, journal.conversation or "")
+                    case Action.RECHECK:
+                        better = self._unwalled if journal.state == State.BLOCKED else self._ended
+                        await owned.try_another(address, journal.conversation or "", better)
+                    case Action.SEARCH:
+                        await owned.try_another(start, "", lambda other: self._search(other, contested))
+                    case Action.SCROLL if tab:  # To the end first, where a new turn is; then back.
+                        self._scrolls += 1
+                        await tab.scroll(1000 if self._scrolls % 20 in (1, 2) else -2)
+        except (Unreadable, TimeoutError) as error:
+            journal.note(f"{action} did not finish: {str(error) or 'the deadline passed'}")
+
+    async def has_draft(self) -> bool:
+        with suppress(Unreadable):
+            return self._composer is not None and await self._composer.ready()
+        return False
+
+    async def discard_draft(self) -> None:
+        with suppress(Unreadable, StepFailed):
+            if self._composer:
+                await self._composer.discard()
+
+    async def press_stop(self) -> bool:
+        """True once our exchange is seen not to be in flight. A lost tab is reopened for it."""
+
+        async def ours() -> Observation | None:
+            seen = await self._reader.read(connected=True)
+            return (
+                seen
+                if seen.anchored or (seen.signs and seen.document == self._journal.anchor.document)
+                else None
+            )
+
+        async def stopped() -> bool:
+            seen, shot, tab = await ours(), self._reader.snapshot, self._owned.tab
+            button = shot.layout and self._vendor.layouts[shot.layout].composer.stop
+            if seen and tab and button and await click(tab, selecting(button), 0):
+                await tab.changed(1)
+                return False
+            return bool(seen and (seen.finished or seen.error or (button and not seen.signs and seen.chars)))
+
+        if not await until(ours, 1):
+            if not (self._vendor.continues and self._journal.anchor.address):
+                return not self._vendor.continues  # Closing its tab stops such a site.
+            await self.do(Action.REOPEN)
+            await until(ours, self._patience.ready)
+        done = await until(stopped, self._patience.ready / 2)
+        await self._reader.keep_partial(await self._reader.read(connected=True), final=True)
+        return done or not self._vendor.continues
+
+    async def _compose(self, tab: Tab) -> None:
+        journal, shot = self._journal, self._reader.snapshot
+        if not self._composer or self._composed_in != (tab, shot.document, shot.layout):
+            layout = self._vendor.layouts[shot.layout or ""]
+            self._composer = Composer(tab, layout, journal.draft(self._vendor), self._settings.limits.upload)
+            self._composed_in = tab, shot.document, shot.layout
+        await self._composer.write()
+        journal.composed(self._composer.written, self._composer.draft.selected)
+
+    async def _awaited(
+        self, tab: Tab, target: Target, good: Callable[[Snapshot], object], seconds: float
+    ) -> Snapshot:
+        """The first snapshot of a second tab that is `good`, or else the last."""
+        shot = Snapshot(at=0, absent="unreadable")
+
+        async def look() -> object:
+            nonlocal shot
+            with suppress(Unreadable):
+                shot = await probe(tab, target)
+                shot = await self._reader.find_ours(tab, shot) if target and "id" in target else shot
+            return good(shot)
+
+        await until(look, seconds)
+        return shot
+
+    def _meaning(self, shot: Snapshot) -> Observation:
+        return interpret(self._journal.site, shot)[0]
+
+    async def _unwalled(self, tab: Tab) -> bool:
+        shot = await self._awaited(
+            tab, None, lambda shot: shot.count or self._meaning(shot).wall, self._patience.ready
+        )
+        return bool(shot.layout) and not self._meaning(shot).wall
+
+    async def _ended(self, tab: Tab) -> bool:
+        target = target_of(self._journal.anchor)
+        if not (await self._awaited(tab, target, lambda shot: shot.exchange, self._patience.ready)).exchange:
+            return False
+        await asyncio.sleep(self._settings.windows.marker)  # In-flight signs can mount after the turn.
+        seen = self._meaning(await self._awaited(tab, target, bool, 0))
+        return seen.finished and not (seen.signs or seen.wall or seen.error)
+
+    async def _search(self, tab: Tab, contested: bool) -> bool:
+        """One pass over the chat list. True if this second tab should stay: it shows our chat or a wall."""
+        journal, ready = self._journal, self._patience.ready
+
+        def barred(shot: Snapshot) -> bool:
+            return bool((seen := self._meaning(shot)).wall or seen.throttled)
+
+        def nominees(shot: Snapshot) -> list[str]:
+            return lost_chat.nominees(journal.question(self._vendor, shot), journal.anchor, shot)
+
+        shot = await self._awaited(tab, None, lambda shot: shot.editor or barred(shot), ready)
+        if not shot.editor or barred(shot):
+            return barred(shot)
+        listing, before = await self._awaited(tab, None, nominees, _LIST_SETTLES), journal.anchor
+        for url in nominees(listing):
+            await tab.navigate(url, self._patience.load)
+            shot = await self._awaited(tab, {"first": True}, lambda shot: shot.turns or barred(shot), ready)
+            journal.anchor = lost_chat.with_nominee(
+                journal.question(self._vendor, shot), journal.anchor, url, shot
+            )
+            if barred(shot) or journal.anchor.address:
+                return True
+        question = journal.question(self._vendor, listing)
+        journal.anchor = lost_chat.concluded(question, before, journal.anchor, contested=contested)
+        return False

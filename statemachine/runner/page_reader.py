@@ -1,0 +1,156 @@
+"""Takes a snapshot of a session's tab, and has the core say what it means."""
+
+import asyncio
+import time
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ..browser import capture
+from ..browser.probe import probe, snapshot_of
+from ..browser.tab import Tab, Unreadable
+from ..core import perception
+from ..core.anchor import Anchor, pick, with_address
+from ..core.observation import Observation, Page
+from ..core.reasons import Reason
+from ..core.snapshot import Snapshot
+from ..schema.settings import Settings
+from ..schema.vendor import Vendor
+from .journal import SessionJournal
+from .owned_tab import OwnedTab
+
+_WAKE_BURST = 8  # Early wakes beyond this many are held to `pace.fastest`.
+_PARTIAL_CHARS_PER_SECOND = 20_000
+
+
+def target_of(anchor: Anchor) -> dict[str, Any]:
+    return {"id": anchor.id, "reply": anchor.reply, "seen": anchor.seen}
+
+
+class PageReader:
+    """What it holds between reads only paces them. All that a verdict depends on is in the journal."""
+
+    def __init__(self, journal: SessionJournal, owned: OwnedTab, vendor: Vendor, settings: Settings) -> None:
+        self._journal, self._owned, self._vendor, self._settings = journal, owned, vendor, settings
+        self.answer: capture.Capture | None = None  # from the latest read, if it extracted one
+        self.snapshot = Snapshot(at=0, absent="lost")  # the latest
+        self._wakes_paid_until = 0.0
+        self._partial_digest, self._partial_due = "", 0.0
+
+    async def read(self, *, connected: bool, extract: bool = False, draft: bool = False) -> Observation:
+        """`draft`: the composer holds our prompt."""
+        self._owned.woken.clear()
+        journal, self.answer = self._journal, None
+        try:
+            tab = self._owned.tab if connected else None
+            if not tab:
+                shot = await self._absent(None if connected else "no-browser")
+            elif journal.memory.sending.clicked:
+                shot = await self._ours(tab, extract)
+            else:
+                shot = replace(await probe(tab, None), draft=draft)
+        except Unreadable:
+            shot = await self._absent("lost" if await self._owned.is_lost() else "unreadable")
+        question = journal.question(self._vendor, shot)
+        if journal.memory.sending.clicked:
+            anchor = with_address(question, journal.anchor, shot)
+            seen, journal.anchor, detail = perception.after_click(question, anchor, shot)
+        else:
+            seen, journal.anchor, detail = perception.before_click(
+                question, journal.anchor, shot, self._settings.patience
+            )
+        self.snapshot = shot
+        journal.heard(
+            detail or (self.answer and self.answer.detail),
+            shot.exchange.served if shot.exchange and seen.anchored else None,
+        )
+        return seen
+
+    async def find_ours(self, tab: Tab, shot: Snapshot) -> Snapshot:
+        """If `shot` lacks our exchange but has a turn that the core picks as ours, a snapshot of that one."""
+        question = self._journal.question(self._vendor, shot)
+        index = pick(question, with_address(question, self._journal.anchor, shot), shot)
+        if index is None:
+            return shot
+        return replace(await probe(tab, {"pick": index}), traffic=shot.traffic, addresses=shot.addresses)
+
+    async def _ours(self, tab: Tab, extract: bool) -> Snapshot:
+        journal, target = self._journal, target_of(self._journal.anchor)
+        found = await (capture.extract(tab, target, recover=True) if extract else tab.call("probe", target))
+        shot = snapshot_of(found)
+        if "answer" in found:
+            self.answer = await capture.take(
+                tab, found, self._vendor, self._settings, journal.folder / "files"
+            )
+            flaw, saving = self.answer.flaw and Reason(self.answer.flaw), time.time() - shot.at
+            shot = replace(
+                shot,
+                at=time.time(),
+                captured=not flaw,
+                capture_flaw=flaw or None,
+                recovering=shot.recovering + saving,
+            )
+        left = shot.document != journal.anchor.document and not journal.anchor.address
+        # Some sites load a new document on sending; none does once it has shown our turn.
+        addresses = await self._owned.addresses(look_back=left, but=shot.url if journal.anchor.seen else None)
+        shot = await self.find_ours(
+            tab, replace(shot, addresses=addresses, traffic=await self._owned.traffic())
+        )
+        if (
+            shot.exchange
+            and shot.exchange.rough
+            and perception.needs_exact(journal.site, journal.memory, shot)
+        ):
+            exact = {**target, "id": shot.exchange.id, "seen": True, "exact": True}
+            shot = replace(await probe(tab, exact), traffic=shot.traffic, addresses=addresses)
+        return shot
+
+    async def _absent(self, why: Page | None) -> Snapshot:
+        """The tab may have taken the conversation's address, or heard it, before it went."""
+        journal, addresses = self._journal, await self._owned.addresses(look_back=False)
+        if why is None and journal.memory.sending.clicked:
+            addresses = await self._owned.addresses(look_back=True)
+            # A hung tab is all there is, unless a new one can go on from its address.
+            if not (journal.anchor.address and self._vendor.continues) and await self._owned.is_hung():
+                why = "unreadable"
+        return Snapshot(
+            at=time.time(), absent=why or "lost", addresses=addresses, traffic=await self._owned.traffic()
+        )
+
+    async def pause(self, seconds: float) -> None:
+        """Ends early if the page has changed. A page that always changes is read at a bounded rate."""
+        due, tab, woken = time.monotonic() + seconds, self._owned.tab, self._owned.woken
+
+        async def change(tab: Tab) -> None:
+            if not await tab.changed(seconds):
+                await woken.wait()
+
+        waits: list[asyncio.Future[Any]] = [asyncio.ensure_future(woken.wait())]
+        waits += [asyncio.ensure_future(change(tab))] if tab else []
+        try:
+            early, _ = await asyncio.wait(waits, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for wait in waits:
+                wait.cancel()
+        if early:
+            now, cost = time.monotonic(), self._settings.pace.fastest
+            self._wakes_paid_until = max(self._wakes_paid_until, now) + cost
+            await asyncio.sleep(min(due, self._wakes_paid_until - _WAKE_BURST * cost) - now)
+
+    async def keep_partial(self, seen: Observation, *, final: bool) -> None:
+        """Stores the text so far: cheaply while it grows, and as Markdown at the end."""
+        if final and self.answer:
+            return self._journal.save_partial(self.answer.text)
+        due = final or (seen.digest != self._partial_digest and seen.at >= self._partial_due)
+        if not ((tab := self._owned.tab) and seen.anchored and seen.chars and due):
+            return None
+        self._partial_digest = seen.digest
+        self._partial_due = seen.at + 0.5 + seen.chars / _PARTIAL_CHARS_PER_SECOND
+        with suppress(Unreadable):
+            if not final:
+                self._journal.save_partial(await tab.call("partial"))
+            elif "answer" in (
+                found := await capture.extract(tab, target_of(self._journal.anchor), recover=False)
+            ):
+                self._journal.save_partial((await capture.convert(found["answer"])).text)
+        return None
