@@ -1,3 +1,76 @@
 """`lastword models`: what a site's picker offers now."""
 
-COMMANDS = ()
+from typing import Annotated, Any
+
+from typer import Argument
+
+from ..core.reasons import REASONS
+from ..home import Home
+from ..text import one_line
+from .output import emit, print_json, say
+from .parameters import Json, Url, vendor_names
+
+
+def models(
+    vendor: Annotated[str, Argument(metavar="VENDOR", autocompletion=vendor_names)],
+    url: Url = None,
+    json: Json = False,
+) -> int:
+    """List the models and efforts that the site's picker offers now. Sends nothing.
+
+    \b
+    Example:
+      lastword models gemini
+    """
+    name = vendor.lower()
+    found = _read(Home.locate(), name, url)
+    if wall := found.pop("wall"):
+        cause, step = REASONS[wall]
+        say(f"lastword: {cause}; {step.format(vendor=name)}")
+        return 5
+    if not found["layout"]:
+        say(f"lastword: {REASONS['layout-unknown'][0]}; run `lastword doctor {name}`")
+        return 6
+    offered = found["models"] + found["efforts"]
+    if json:
+        print_json({"vendor": name, **found})
+    elif offered:
+        emit("\n".join([*_lines("--model", found["models"]), *_lines("--effort", found["efforts"])]))
+    elif not found["notes"]:
+        say(f"{name} has no picker that lastword knows; leave out --model")
+    for note in found["notes"]:
+        say(f"lastword: {one_line(note)}")
+    return 6 if found["notes"] and not offered else 0
+
+
+def _read(home: Home, name: str, url: str | None) -> dict[str, Any]:
+    import asyncio
+
+    from ..browser import launch
+    from ..browser.offers import site_offers
+    from ..client.plan import browser_choice, site_address
+    from ..client.runner_watch import is_running
+    from ..schema.catalog import load_vendor
+    from ..schema.settings import load_settings
+
+    settings, vendor = load_settings(home), load_vendor(home, name)
+    address = site_address(home, name, vendor, settings, url)
+    was_running = launch.own_process(home)
+    try:
+        return asyncio.run(site_offers(vendor, address, home, browser_choice(), settings))
+    finally:
+        if not was_running and not is_running(home):  # Only a runner would close it later.
+            launch.close_own(home)
+
+
+def _lines(flag: str, rows: list[dict[str, Any]]) -> list[str]:
+    names = [one_line(f"{row['name']} [{row['also']}]" if row["also"] else row["name"]) for row in rows]
+    width = max(map(len, names), default=0)
+    lines = [flag] * bool(rows)
+    for name, row in zip(names, rows, strict=True):
+        notes = ["locked"] * row["locked"] + [f"-m {alias}" for alias in row["aliases"]]
+        lines.append(f"{'*' if row['selected'] else ' '} {name:<{width}}  {', '.join(notes)}".rstrip())
+    return lines
+
+
+COMMANDS = (models,)

@@ -11,7 +11,7 @@ QUICK = {"windows": {"marker": 0.3}}
 CHOICES = {
     "chatgpt": ({"model": "pro"}, "6.2", "Pro"),
     "chatgpt-classic": ({"model": "gpt-5.5", "effort": "extra-high"}, "GPT-5.5", "Extra High"),
-    "gemini": ({"model": "deep-think"}, "Deep Think", None),
+    "gemini": ({"model": "neon", "effort": "medium"}, "Deeper analysis", "Medium"),
     "grok": ({"model": "heavy"}, "Heavy", None),
     "claude": ({"model": "Opus 4.5", "effort": "max"}, "Opus 4.5", "Max"),
 }

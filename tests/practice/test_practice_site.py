@@ -22,7 +22,7 @@ def test_an_answer_streams_and_outlives_a_reload(open_tab: Opener, skin: str) ->
     tab.ask(prompt)
     tab.shows(tab.answer, "One.")
     (send,) = site.sends
-    assert (send.prompt, send.work_mode) == (prompt, skin == "chatgpt")
+    assert (send.prompt, send.work_mode) == (prompt, skin.startswith("chatgpt"))
     assert send.conversation not in tab.page.url
 
     site.configure(durable_delay=0)

@@ -4,6 +4,7 @@ import { choice } from "./composer.js";
 import { h } from "./dom.js";
 import { markdown } from "./markdown.js";
 import { report } from "./network.js";
+import { chatRows } from "./sidebar.js";
 import { boot, change, page, passed, set, t } from "./state.js";
 
 const COLLAPSE_AT = 600;
@@ -64,13 +65,11 @@ export function thinkingPanel(turn) {
     active ? [h("span.loading-shimmer", t("Thinking")), h(".progress[role=progressbar]")] : `${t("Thought for")} 1s`);
 }
 
-export const titleOf = (prompt) => prompt.trim().split(/\s+/, 8).join(" ").slice(0, 60);
-
 export const sidebar = (...extra) =>
   h("nav[aria-label=Chat history]",
     h("a", { href: boot.home }, "New chat"),
     extra,
-    !page.options.signed_out && page.chats.map(({ id, prompt }) => h("a", { key: id, href: boot.chat.replace("{id}", id) }, titleOf(prompt))));
+    chatRows());
 
 export const dialog = (selector, name, title, text, ...labels) =>
   h(".backdrop", h(`${selector}[role=dialog][aria-modal=true]`, h("h2", title), h("p", text),

@@ -1,4 +1,7 @@
 // ChatGPT's classic layout: a section for each side, with test ids throughout.
+// From saved pages (March and July 2026): the composer, the sections, the action bars, code, tables and citations.
+// From dated reports: the picker and the Chat and Work radios (July), commentary, images, files and two candidates.
+// Guessed: upload tiles beyond their role, the error's markup, and the wrapper of a tool's label.
 
 import { choice, chooseFiles, editor, fileInput, hasContent, submit, uploading } from "../composer.js";
 import { h, nest } from "../dom.js";
@@ -6,7 +9,7 @@ import { start } from "../engine.js";
 import { highlight, languageName, markdown } from "../markdown.js";
 import { page, t } from "../state.js";
 import * as ui from "../widgets.js";
-import { chatgpt, EFFORTS, provisional, researchFrame, statusLines } from "./chatgpt-common.js";
+import { chatgpt, EFFORTS, products, provisional, researchFrame, statusLines } from "./chatgpt-common.js";
 
 const MODELS = ["GPT-5.6 Sol", "GPT-5.5"];
 
@@ -58,7 +61,7 @@ function assistantSection(turn) {
       case "tool": return ui.textButton(part.label, null, ".muted");
       case "image": return h("img", { src: `/backend-api/estuary/content?id=${part.file}`, alt: part.alt });
       case "file": return message(index, nest(".markdown.prose > p", h("a", { href: `sandbox:/mnt/data/${part.name}`, onclick: ui.download(part) }, part.name)));
-      case "elsewhere": return [h(".muted", "Called tool"), researchFrame(part)];
+      case "elsewhere": return [ui.textButton("Called tool", null, ".muted"), researchFrame(part)];
       case "candidate": return h(".chip[data-paragen-root]", message(index, text(part)), ui.textButton("I prefer this response", ui.press(turn, "prefer")));
       default: return message(index, part.placeholder && turn.signs.busy ? shimmer(part.source) : text(part));
     }
@@ -104,7 +107,7 @@ function composer() {
     fileInput("input#upload-files"),
     h(".row", page.attachments.map(tile)),
     h("textarea[name=prompt-textarea][placeholder=Ask anything][style=display: none]"),
-    editor(".ProseMirror#prompt-textarea"),
+    editor(".ProseMirror#prompt-textarea", { "aria-label": choice("work_mode") && "Work on anything" }),
     h(".row",
       ui.button("#composer-plus-btn[data-testid=composer-plus-btn]", "Add files and more", chooseFiles),
       ui.pickerMounted() && h("button.__composer-pill[type=button]", ui.opens("picker"), choice("effort")),
@@ -122,6 +125,7 @@ start(chatgpt({
   app: (turns, last) => [
     ui.sidebar(ui.button("[data-testid=accounts-profile-button]", "Open profile menu")),
     h("main#main",
+      !page.conversation && products(),
       nest(".scroller#thread > div", turns.map((turn) => turn.view)),
       h("#thread-bottom", composer(), fileInput("input#upload-photos[accept=image/*]"), fileInput("input#upload-camera[accept=image/*]"))),
     ui.thinkingPanel(last),

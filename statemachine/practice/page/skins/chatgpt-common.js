@@ -1,9 +1,10 @@
 // What ChatGPT's two signed-in layouts share, and its signed-out page.
+// The signed-out composer is from a saved page of 2026-09-28. The rest is from dated reports, in markup that is a guess.
 
-import { hasContent, submit, textarea } from "../composer.js";
+import { choice, hasContent, submit, textarea } from "../composer.js";
 import { h } from "../dom.js";
 import { markdown } from "../markdown.js";
-import { page, t } from "../state.js";
+import { page, set, t } from "../state.js";
 import { button, dialog, frame, icon, notice, press, sidebar, stop, textButton } from "../widgets.js";
 
 export const EFFORTS = ["Instant", "Medium", "High", "Extra High", "Pro"];
@@ -13,6 +14,11 @@ const prefix = (url) => url.pathname.match(/^\/g\/[^/]+/)?.[0] ?? "";
 export const provisional = (marker) => (url) => `${prefix(url)}/c/${marker}${crypto.randomUUID()}${url.search}`;
 
 export const researchFrame = (part) => frame("deep-research.web-sandbox.oaiusercontent.com", part, "Deep research");
+
+export const products = () =>
+  h(".row[role=radiogroup]", [false, true].map((work) =>
+    h("button[role=radio]", { "aria-checked": `${choice("work_mode") === work}`, onclick: () => set({ chosen: { ...page.chosen, work_mode: work } }) },
+      work ? "Work" : "Chat")));
 
 export const statusLines = (turn) => [
   turn.interrupted && h(".text-chatgpt-recovery[role=status]", "Connection interrupted. Waiting for the complete answer"),
@@ -47,6 +53,7 @@ function guestApp(turns) {
 export const chatgpt = ({ app, turn, rateLimitDialog = "div", ...layout }) => ({
   name: "ChatGPT",
   effort: "Medium",
+  hasWorkMode: true,
   preparePath: "/backend-api/f/conversation/prepare",
   resumePath: "/backend-api/f/conversation/resume",
   filesPath: "/backend-api/files",

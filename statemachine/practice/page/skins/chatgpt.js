@@ -1,12 +1,15 @@
 // ChatGPT's app shell, served since September 2026. One turn holds both the prompt and its answer.
+// From saved pages (September to November 2026): the composer, the turn and its units, the activity header, code and maths.
+// From dated reports: upload chips, citations, images, alerts, the hidden earlier page and the Chat and Work radios.
+// Guessed: the markup around a file's name, two candidates, the progress bar and the thinking panel.
 
 import { choice, chooseFiles, editor, fileInput, hasContent, submit } from "../composer.js";
-import { h, nest, patch } from "../dom.js";
+import { h, nest, patch, served } from "../dom.js";
 import { start } from "../engine.js";
 import { highlight, katex, languageName, markdown } from "../markdown.js";
 import { change, page, set, t } from "../state.js";
 import * as ui from "../widgets.js";
-import { chatgpt, EFFORTS, provisional, researchFrame, statusLines } from "./chatgpt-common.js";
+import { chatgpt, EFFORTS, products, provisional, researchFrame, statusLines } from "./chatgpt-common.js";
 
 const MODELS = ["6.2", "6", "GPT-5.6 Sol"];
 const LINE_HEIGHT = 20;
@@ -116,6 +119,10 @@ function turnView(turn) {
           ui.button("", "Regenerate response", ui.press(turn, "retry"))))));
 }
 
+// From a rebuilt capture of 2026-09-29: the slider's row has no text, and the status that describes it names the position.
+// The model names are of 2026-11-25. That a locked position cannot be reached is a guess.
+const power = () => (choice("effort") === "Pro" ? `${choice("model").match(/\d[\d.]*/)?.[0] ?? ""} Pro`.trim() : choice("effort"));
+
 function picker() {
   const advanced = ui.menuOpen("picker/advanced");
   const position = EFFORTS.indexOf(choice("effort"));
@@ -123,15 +130,18 @@ function picker() {
     const next = EFFORTS[position + { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }[key]];
     if (next) ui.choose("effort", next, "picker");
   };
+  const view = (active, ...rows) => h("div", { inert: !active, "aria-hidden": `${!active}`, "data-active": `${active}` }, rows);
   return h("[role=menu]", h("div", { "data-model-picker-view": advanced ? "advanced" : "simple" },
-    h("[role=menuitem][data-model-picker-view-toggle]", { onclick: () => set({ menu: advanced ? "picker" : "picker/advanced" }) }, choice("model")),
-    h("div", { inert: advanced },
-      h("[role=menuitem][tabindex=0]", { onkeydown },
-        h("span", choice("effort")),
+    view(!advanced,
+      h("[role=menuitem][data-model-picker-view-toggle=true][aria-label=Select model]", { onclick: () => set({ menu: "picker/advanced" }) },
+        h("span", choice("model")), " ", h("span[data-accent=true]", choice("effort"))),
+      h("span.sr-only#power-status[role=status][aria-live=polite]", `${power()}, ${position + 1} of ${EFFORTS.length}.`),
+      h("span.sr-only#power-hint", "The arrow keys change the power"),
+      h("[role=menuitem][data-reasoning-slider=true][aria-label=Power][aria-describedby=power-status power-hint][tabindex=-1]", { onkeydown },
         h(".row[data-model-picker-power-slider]",
-          EFFORTS.map((effort, index) => h("span.tick", { "data-selected": index === position, "data-locked": ui.isDisabled(effort) && "true" })),
-          h("span[role=slider][aria-hidden=true][tabindex=-1][aria-valuemin=0]", { "aria-valuemax": EFFORTS.length - 1, "aria-valuenow": position })))),
-    h("div", { inert: !advanced }, MODELS.map((model) =>
+          EFFORTS.map((effort, index) => h("span.tick", { "data-selected": `${index <= position}`, "data-locked": ui.isDisabled(effort) && "true" })),
+          h("span[role=slider][aria-hidden=true][aria-valuemin=0]", { "aria-valuemax": EFFORTS.length - 1, "aria-valuenow": position })))),
+    view(advanced, MODELS.map((model) =>
       h("div", ui.radio("model", model, "picker"), h("div", model), model === MODELS.at(-1) && h(".muted", "Leaving on December 23"))))));
 }
 
@@ -148,7 +158,7 @@ function composer() {
   const idle = hasContent() ? ui.button(".size-token-button-composer[type=submit]", "Send") : ui.button("", "Start Voice");
   const trigger = h("button[type=button][data-codex-intelligence-trigger=true][data-composer-navigation-target=reasoning][data-selected-reasoning-effort=medium]",
     { "aria-label": t("Select ChatGPT model"), ...ui.opens("picker") },
-    h("span.sr-only[aria-hidden=true]", t("Thinking effort")), h("span.truncate", choice("effort")));
+    h("span.sr-only[aria-hidden=true]", t("Thinking effort")), h("span.truncate", ui.menuOpen("picker") ? t("Thinking effort") : power()));
   return h("form.composer[data-chatgpt-composer]", { onsubmit: submit },
     fileInput("input[accept=image/*,video/*][aria-label=Attach photos or videos]"),
     fileInput("input[accept=image/*][aria-label=Attach photos]"),
@@ -161,11 +171,6 @@ function composer() {
       ui.button("[aria-busy=false]", "Dictate"),
       h(".slot", page.answering ? stopButton(ui.stop) : idle)));
 }
-
-const products = () =>
-  h(".row[role=radiogroup]", [false, true].map((work) =>
-    h("button[role=radio]", { "aria-checked": `${choice("work_mode") === work}`, onclick: () => set({ chosen: { ...page.chosen, work_mode: work } }) },
-      work ? "Work" : "Chat")));
 
 /** A page visited earlier: the same turn keys, other answers, and a Stop button that never left. */
 function stalePage(turns) {
@@ -183,7 +188,6 @@ let menuBefore = null;
 
 start(chatgpt({
   model: MODELS[0],
-  hasWorkMode: true,
   errorText: "A network error occurred. Please check your connection and try again.",
   provisional: provisional("local-chatgpt%3A"),
   copiedCitation: (index) => `:chatgpt-content-reference{index="${index}"}`,
@@ -203,7 +207,7 @@ start(chatgpt({
     ui.toast(),
   ],
   afterDraw() {
-    if (page.menu === "picker" && menuBefore !== "picker") document.querySelector("[role=menuitem][tabindex='0']")?.focus();
+    if (page.menu === "picker" && menuBefore !== "picker") document.querySelector(served("[data-reasoning-slider]"))?.focus();
     menuBefore = page.menu;
   },
 }));

@@ -1,4 +1,7 @@
 // Claude since October 2026: a virtual list of rows, and answers in several blocks between tool calls.
+// From saved pages (October and November 2026): the rows, the status block, the action bars, code, tables and maths.
+// From dated reports: the composer's buttons, the picker, citations, the artifact's card, and the words of notices.
+// Guessed: the containers of notices, generated images and files, two candidates, and the mark of an unfinished upload.
 
 import { choice, chooseFiles, editor, fileInput, hasContent, submit, uploading } from "../composer.js";
 import { h, nest } from "../dom.js";

@@ -1,19 +1,33 @@
 // Gemini: custom elements, a Quill editor, and no response element until there is something to show.
+// From saved pages (May to late 2026): the composer, the exchange, the pending block, code, tables and maths.
+// From dated reports: the picker's names, uploads, the stop notice, cards, toasts, and the words of the fallback notice.
+// Guessed: generated images and files, two candidates, Continue, dialogs, and the container of the fallback notice.
 
 import { choice, chooseFiles, editor, fileInput, hasContent, submit } from "../composer.js";
 import { h, nest } from "../dom.js";
 import { start } from "../engine.js";
 import { highlight, katex, languageName, markdown } from "../markdown.js";
-import { page, t } from "../state.js";
+import { page, set, t } from "../state.js";
 import * as ui from "../widgets.js";
 
-// The row's label, the trigger's name for it, and a test id that matches neither.
+// November 2026: the row's label, its model, and its id.
 const MODES = [
+  ["Auto", null, "8c46e95b1a07cecc"],
+  ["Everyday help", "4 Hydrogen", "56fdd199312815e2"],
+  ["Deeper analysis", "4 Neon", "e6fa609c3fa255c0"],
+  ["Code & complex work", "4 Carbon", "0000000000000000"], // Its id is known only while it is locked.
+];
+const UPSELLS = { "Code & complex work": "ULTRA", "Deeper analysis": "PRO" };
+const LEVELS = { Low: "Fastest", Medium: "Balanced", High: "Most thorough" }; // The descriptions are ours.
+// August 2026: the row's label, the trigger's name for it, and a test id that matches neither.
+const AUGUST_MODES = [
   ["3.7 Flash", "Flash", "fast"],
   ["3.1 Pro", "Pro", "thinking"],
   ["Extended thinking", "Pro Extended", "pro"],
   ["Deep Think", "Pro Deep Think", "ultra"],
 ];
+/** Page options that name one of August's rows bring that picker back. */
+const inAugust = () => AUGUST_MODES.some(([label]) => label === page.options.model || ui.isDisabled(label));
 const SAVED_ERROR = [["p", {}, "Sorry, something went wrong. Please try your request again."]];
 
 const glyph = (name) => h("mat-icon[role=img][aria-hidden=true]", { fonticon: name }, name);
@@ -86,6 +100,7 @@ function response(turn) {
       turn.cutOff && ui.textButton("Continue", ui.press(turn, "continue")),
       ui.progress(turn),
       ui.notice(turn),
+      turn.served && h(".muted", h("div", "Pro is in high demand right now"), h("div", "Another model was used for this response.")),
       h(".response-footer", { class: (turn.signs.bar || failed) && "complete" }, h("sources-list"))),
     h(".response-container-footer", (turn.signs.bar || failed) && h("message-actions",
       iconButton("[data-test-id=thumb-up-button]", "Good response", "thumb_up"),
@@ -112,8 +127,52 @@ const preview = (file) =>
     !file.ready && h("mat-progress-spinner.progress[role=progressbar]"),
     ui.button("[data-test-id=cancel-button]", `Remove file ${file.name}`, file.remove));
 
+const modeRow = () => MODES.find((names) => names.includes(choice("model")));
+
+function triggerText() {
+  if (inAugust()) return AUGUST_MODES.find(([label]) => label === choice("model"))?.[1] ?? choice("model");
+  const name = modeRow()?.[1]?.replace(/^\d+ /, "") ?? choice("model");
+  return choice("effort") === "High" ? `${name} High` : name;
+}
+
+// As in a saved menu of 2026-10-17: the chosen row has a class and no aria-checked, and a locked one is not disabled.
+const menuItem = (attrs, label, sublabel, selected, locked) =>
+  h("gem-menu-item[aria-disabled=false][tabindex=-1]", { key: label, class: selected && "selected", ...attrs },
+    h("gem-menu-item-content", (selected || locked) && glyph(locked ? "lock" : "check"),
+      h(".label-container", h("span.label", ` ${label} `, label === "Deeper analysis" && h("span.chip", "New")), sublabel && h(".sublabel.muted", sublabel))));
+
+function modeItem(row) {
+  const [label, model, id] = row;
+  const locked = ui.isDisabled(label) || ui.isDisabled(model);
+  const mode = locked ? `upsell_MODE_CATEGORY_${UPSELLS[label] ?? "PLUS"}` : id;
+  const onclick = () => (locked ? set({ menu: null, toast: "Upgrade your plan" }) : ui.choose("model", label));
+  return menuItem({ role: "menuitemradio", "data-mode-id": mode, "data-test-id": `bard-mode-option-${mode}`, onclick }, label, model, row === modeRow(), locked);
+}
+
+const levelItem = ([level, description]) =>
+  menuItem({ role: "menuitemradio", onclick: () => ui.choose("effort", level) }, level, description, level === choice("effort"), ui.isDisabled(level));
+
+const picker = () => inAugust()
+  ? h("[role=menu]", AUGUST_MODES.map(([label, , id]) => h("button", { ...ui.radio("model", label), "data-test-id": `bard-mode-option-${id}` }, label)))
+  : [h("gem-menu[role=menu][data-test-id=gem-mode-menu]", MODES.map(modeItem), menuItem({ role: "menuitem", ...ui.opens("picker/level") }, "Thinking level")),
+    ui.menuOpen("picker/level") && h("gem-menu.submenu[role=menu]", Object.entries(LEVELS).map(levelItem))];
+
+// Two reports of November 2026: Escape is ignored, or the menu hides and the next click opens nothing.
+let deafTrigger = false;
+
+addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || !ui.menuOpen("picker") || inAugust()) return;
+  if (ui.menuOpen("picker/level")) event.stopImmediatePropagation();
+  else deafTrigger = true;
+}, { capture: true });
+
+function togglePicker() {
+  if (!deafTrigger) ui.opens("picker").onclick();
+  deafTrigger = false;
+}
+
 function composer() {
-  const mode = MODES.find(([label]) => label === choice("model"))?.[1] ?? choice("model");
+  const mode = triggerText();
   const send = page.answering
     ? h("gem-icon-button.send-button", { class: "stop" }, ui.button("", "Stop response", ui.stop, glyph("stop")))
     : h("gem-icon-button.send-button", { class: hasContent() && "submit", "aria-disabled": !hasContent() && "true" },
@@ -126,7 +185,7 @@ function composer() {
     h(".row",
       nest("simplified-input-menu > gem-icon-button.menu-button", h("button", { "aria-label": t("Upload & tools"), ...ui.opens("upload") }, glyph("plus"))),
       ui.pickerMounted() && h("bard-mode-switcher",
-        h("button[data-test-id=bard-mode-menu-button]", { "aria-label": `Open mode picker, currently ${mode}`, ...ui.opens("picker") },
+        h("button[data-test-id=bard-mode-menu-button]", { "aria-label": `Open mode picker, currently ${mode}`, ...ui.opens("picker"), onclick: togglePicker },
           h("[data-test-id=logo-pill-label-container]", h("span.picker-primary-text", mode), glyph("keyboard_arrow_down")))),
       h(".slot.send-button-container[data-test-id=send-button-container]", send)));
 }
@@ -134,8 +193,7 @@ function composer() {
 const overlay = () =>
   h(".cdk-overlay-container",
     page.menu && h(".cdk-overlay-backdrop.cdk-overlay-backdrop-showing"),
-    ui.menuOpen("picker") && h("[role=menu]", MODES.map(([label, , id]) =>
-      h("button", { ...ui.radio("model", label), "data-test-id": `bard-mode-option-${id}` }, label))),
+    ui.menuOpen("picker") && picker(),
     ui.menuOpen("upload") && h("[role=menu]",
       ui.textButton("Upload files", chooseFiles, "[role=menuitem][data-test-id=local-images-files-uploader-button]"), fileInput("input[name=Filedata]")),
     ui.toast("mat-snack-bar-container"));
@@ -151,7 +209,12 @@ const account = () => page.options.signed_out
 
 start({
   name: "Google Gemini",
-  model: MODES[0][0],
+  get model() {
+    return inAugust() ? AUGUST_MODES[0][0] : MODES[1][0];
+  },
+  get effort() {
+    return inAugust() ? undefined : "Low";
+  },
   errorText: "Something went wrong (1076)",
   earlySendError: "Something went wrong (1076)",
   errorsAreToasts: true,

@@ -1,7 +1,10 @@
 // Grok: a row for each message, placed by transform, with the same text element for both roles.
+// From saved pages (March and October 2026): the composer, the rows and bubbles, the action bars, code and tables.
+// From dated reports: the signs of an answer in flight, inline code, citations, the picker, and the words of errors.
+// Guessed: the containers of errors, artifacts, generated files, two candidates, and the mark of an unfinished upload.
 
 import { choice, chooseFiles, editor, fileInput, hasContent, submit, textarea, uploading } from "../composer.js";
-import { h, nest } from "../dom.js";
+import { h, nest, served } from "../dom.js";
 import { start } from "../engine.js";
 import { highlight, languageName, markdown } from "../markdown.js";
 import { page, set, t } from "../state.js";
@@ -79,7 +82,7 @@ function assistantRow(turn) {
 }
 
 function placeRows() {
-  const rows = [...document.querySelectorAll("[data-plane-row^=gateway]")];
+  const rows = [...document.querySelectorAll(served("[data-plane-row^=gateway]"))];
   if (page.options.reverse_order) rows.reverse();
   const heights = rows.map((slot) => slot.offsetHeight);
   let top = 0;
