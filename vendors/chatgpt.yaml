@@ -59,7 +59,7 @@ layouts:
         form[data-chatgpt-composer] button[aria-label="Stop"],
         form[data-chatgpt-composer] button.size-token-button-composer:has(path[d^="M4.5 5.75C4.5 5.05964"])
       # Work is another product behind the same address.
-      click_first: {selector: '[role="radio"][aria-checked="false"]', text: '^Chat$'}
+      click_first: &chat {selector: '[role="radio"][aria-checked="false"]', text: '^Chat$'}
     uploads:
       input: 'form[data-chatgpt-composer] input[type="file"]:not([accept])'
       chip: '[data-composer-attachments] > :has(button)'
@@ -74,8 +74,22 @@ layouts:
       # Commentary has the same style, outside any assistant unit.
       block: >-
         :is([data-chatgpt-search-unit-key$=":assistant"], [data-content-search-unit-key$=":assistant"])
-        :is([data-markdown-text-style="assistant-message"], [class*="DilResponseRoot"])
-      drop: ['[data-markdown-copy="exclude"]', 'h4[data-conversation-role]']
+        :is([data-markdown-text-style="assistant-message"], [class*="DilResponseRoot"]),
+        [data-markdown-copy="rich-block"], [id^="textdoc-message-"]
+      drop: &drop
+        - '[data-markdown-copy="exclude"], h4[data-conversation-role]'
+        # Source chips. A link's trigger has the role "presentation".
+        - '[data-d-component="popover-trigger"][role="button"]:has([data-d-component="badge"], [data-d-component="favicon"])'
+        - '[data-d-component="favicon"]'
+      chrome:
+        - '[class~="group/activity-header"], .turn-action-controls, [role="separator"]'
+        - >-
+          [data-markdown-text-tone]:not([data-chatgpt-search-unit-key$=":assistant"] *,
+          [data-content-search-unit-key$=":assistant"] *, :has(iframe))
+      document: &document
+        card: '[data-markdown-copy="rich-block"], [data-writing-block], [id^="textdoc-message-"]'
+        body: '[data-markdown-copy-content], .ProseMirror, .cm-content'
+      file_hosts: &files '*.oaiusercontent.com'
       images: '[data-testid="generated-image-gallery"] img'
       files: '[data-d-component="pressable"] ~ button, button[aria-label="Download file"], a[href^="sandbox:"]'
     signs:
@@ -98,21 +112,28 @@ layouts:
       needs-continue: &continue {selector: 'button', text: '^(Continue generating|生成を続ける)$'}
       answer-elsewhere: '[data-mcp-app-frame] iframe, iframe[src*="web-sandbox.oaiusercontent.com"]'
     markdown:
-      code:
+      code: &code
         block: '[data-markdown-copy="code-block"], pre'
         body: '.cm-content, code'
         line: '.cm-line'
         gap: '.cm-gap'
         copy_button: 'button[aria-label="Copy"], button[aria-label="コピー"], button[aria-label="Copiar"]'
         unlabelled: [Plain text]
-      inline_code: '[data-markdown-copy="inline-code"]'
-      math: {selector: '[data-math-source]', attribute: data-math-source}
+      inline_code: &inline '[data-markdown-copy="inline-code"], span[data-d-component="code"]'
+      math: &math {selector: '[data-math-source]', attribute: data-math-source}
+      diagram: &diagram '[data-chatgpt-mermaid-preview], [data-code-block-preview-pane], svg[aria-roledescription]'
+      source: &source [data-markdown-copy-text, data-mermaid-source]
+      copy_button: '.turn-action-controls button:is([aria-label="Copy"], [aria-label="コピー"], [aria-label="Copiar"])'
       display_math: '[data-math-display="true"]'
       citation: 'a[data-testid="chatgpt-citation"]'
       tags: &dil
         h2: '[data-d-component="title"]:not(h1, h2, h3, h4, h5, h6)'
         ul: '[data-d-component="list"]:not(ul, ol)'
         li: '[data-d-component="list"]:not(ul, ol) > *'
+        blockquote: '[data-d-component="blockquote"]'
+        hr: '[data-d-component="divider"]'
+        strong: '[data-d-default-strong]:not([data-d-default-strong="false"], [data-d-component="title"], th, th *)'
+        em: '[data-d-font-style="italic"]'
     picker:
       model:
         open: [&trigger 'button[data-codex-intelligence-trigger], [data-composer-navigation-target="reasoning"]',
@@ -120,9 +141,13 @@ layouts:
       effort:
         open: *trigger
         shown: *trigger
+        label: '(?<![\w.-])[^\W\d][^\d,，、]*(?=[,，、]|$)'  # "Pro" of "6 Pro, 5 of 5."
+        names: &efforts {Medium: 中, High: 高, Extra High: 极高}
         slider:
           handle: ':is([data-model-picker-power-slider], [data-model-reasoning-effort-slider]) [role="slider"]'
           control: '[role="menuitem"]:has([role="slider"])'
+          ticks: '[data-selected]'
+        locked: '[data-locked]:not([data-locked="false"])'
 
   classic:
     evidence: {date: 2026-10-06, kind: capture}
@@ -131,6 +156,7 @@ layouts:
       editor: '#prompt-textarea'
       send: 'button[data-testid="send-button"]'
       stop: 'form :is([data-testid="stop-button"], [data-testid="composer-stop-button"])'
+      click_first: *chat
     uploads:
       input: '#upload-files, form input[type="file"]:not([accept])'
       chip: 'form [role="group"][aria-label]'
@@ -142,7 +168,13 @@ layouts:
       prompt: '[data-message-author-role="user"] :is(.whitespace-pre-wrap, .markdown)'
       id: {selector: '[data-message-id]', attribute: data-message-id, provisional: '^request-'}
     answer:
-      block: '[data-message-author-role="assistant"] :is(.markdown, [class*="DilResponseRoot"])'
+      block: >-
+        [data-message-author-role="assistant"] :is(.markdown, [class*="DilResponseRoot"]),
+        [data-markdown-copy="rich-block"], [data-writing-block], [id^="textdoc-message-"]
+      drop: *drop
+      chrome: ':has(> [data-testid="copy-turn-action-button"]):not(:has([data-message-author-role]))'
+      document: *document
+      file_hosts: *files
       after: '[data-streaming-response-status]'
       images: 'img[src*="/backend-api/estuary/content"]'
       files: 'a[href^="sandbox:"], a[href*="/backend-api/files/"]'
@@ -167,11 +199,17 @@ layouts:
       needs-continue: *continue
       answer-elsewhere: 'iframe[src*="web-sandbox.oaiusercontent.com"], iframe[src*="web_sandbox"]'
     markdown:
-      code: {body: '.cm-content, code', line: '.cm-line', gap: '.cm-gap', copy_button: 'button[aria-label="Copy"]'}
+      code: *code
+      inline_code: *inline
+      math: *math
+      display_math: '[data-math-display="true"]'
+      diagram: *diagram
+      source: *source
+      copy_button: '[data-testid="copy-turn-action-button"]'
       citation: '[data-testid="webpage-citation-pill"] a'
       tags: *dil
     picker:
       model:
         open: [&pill 'button.__composer-pill[aria-haspopup="menu"], [data-testid="model-switcher-dropdown-button"]',
                '[role="menu"] [role="menuitem"][aria-haspopup]']
-      effort: {open: *pill, shown: *pill}
+      effort: {open: *pill, shown: *pill, names: *efforts}

@@ -54,6 +54,7 @@ layouts:
       drop:
         - '[data-cds="TurnStatus"], [data-testid="TurnStatus"], [data-testid="tool-status-pill"]'
         - '[data-find-omitted], [data-testid="file-thumbnail"]'
+      chrome: '[data-testid="message-actions"], [role="group"]:has([data-testid^="action-bar-"]):not(:has(.standard-markdown))'
       images: '[data-testid="assistant-message"] > img'
       files: '[data-testid="file-card"] button'
     signs:
@@ -77,10 +78,14 @@ layouts:
     markdown:
       code: {block: '[role="group"]:has(pre), pre', body: 'pre code'}
       citation: 'a[class*="group/tag"]'
+      copy_button: >-
+        button[data-testid="action-bar-copy"],
+        [data-testid="message-actions"] button:is([aria-label="Copy"], [aria-label="コピー"])
     picker:
       model:
         open: &trigger '[data-testid="model-selector-dropdown"]'
         more: {selector: '[role="menuitem"][aria-haspopup]', text: '^More models'}
+        locked: {selector: 'button', text: '^Upgrade'}
       effort:
         open: [*trigger, {selector: '[role="menuitem"][aria-haspopup]', text: '^Effort'}]
 

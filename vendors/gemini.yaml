@@ -9,9 +9,11 @@ continues: true
 request: '/StreamGenerate$'
 
 models:
-  flash: {model: '* Flash'}
-  pro: {model: '* Pro'}
-  thinking: {model: Extended thinking}
+  # The picker's `names` say which row has each role now.
+  auto: {model: Auto}
+  flash: {model: Flash}
+  pro: {model: Pro}
+  thinking: {model: Extended thinking, effort: Extended}
   deep-think: {model: Deep Think, timeout: 60m}
 
 walls:
@@ -67,6 +69,8 @@ layouts:
         - 'model-thoughts, thinking-overlay, .thoughts-container, .thoughts-content'
         - 'source-footnote, sources-carousel-inline, source-inline-chip'
         - '.table-footer, .cdk-visually-hidden, mat-icon'
+      chrome: 'message-actions, sources-list, thinking-dots-animation, bard-avatar'
+      file_hosts: ['lh?.googleusercontent.com', 'lh?.google.com', '*.usercontent.google.com']  # A guess.
       images: 'generated-image img'
       files: 'generated-file a[href]'
     signs:
@@ -84,6 +88,7 @@ layouts:
       two-candidates:
         - 'dual-model-response'
         - {selector: 'model-response', text: 'Which response is more helpful\?'}
+      wrong-model: {selector: '.conversation-container', text: 'Another model was used'}  # Its own element is not known.
       needs-continue: {selector: 'button', text: '^(Continue|続ける)$'}
       answer-elsewhere:
         - 'immersive-entry-chip, gem-processing-card, deep-research-confirmation-widget'
@@ -92,7 +97,33 @@ layouts:
       code: {block: 'code-block, pre', unlabelled: [Code snippet, Plaintext]}
       math: {selector: '[data-math]', attribute: data-math}
       display_math: '.math-block'
+      copy_button: 'message-actions copy-button button'
     picker:
       model:
-        open: 'button[data-test-id="bard-mode-menu-button"]'
-        options: '[data-test-id^="bard-mode-option"], [role="menuitemradio"]'
+        open: &trigger 'button[data-test-id="bard-mode-menu-button"]'
+        close: trigger  # Escape is ignored, or leaves the trigger deaf for a click.
+        options: '[data-mode-id], [data-test-id^="bard-mode-option"], [role="menuitemradio"]:not(gem-menu-item)'
+        selected: &selected '[aria-checked="true"], .selected'
+        locked: &locked '[data-mode-id^="upsell_"], mat-icon[fonticon="lock"]'
+        sublabel: '.sublabel'
+        value: data-mode-id
+        # A row's role, as November 2026 words it and by its id, which is not translated. One source gives the ids.
+        names:
+          Auto: 8c46e95b1a07cecc
+          Flash: ['* Flash', Everyday help, 56fdd199312815e2]
+          Pro: ['* Pro', Deeper analysis, e6fa609c3fa255c0, upsell_MODE_CATEGORY_PRO]
+          Extended thinking: ['* Pro', Deeper analysis, e6fa609c3fa255c0, upsell_MODE_CATEGORY_PRO]
+          Deep Think: [Code & complex work, upsell_MODE_CATEGORY_ULTRA]
+      effort:
+        open:
+          - *trigger
+          - 'gem-menu-item[value="thinking_level"], gem-menu-item[aria-haspopup]:not([aria-haspopup="false"], [data-mode-id])'
+        close: trigger
+        options: >-
+          :is(gem-menu-item, [role="menuitemradio"]):not([data-mode-id], [data-test-id^="bard-mode-option"],
+          [value="thinking_level"], [aria-haspopup="true"], [aria-haspopup="menu"])
+        selected: *selected
+        locked: *locked
+        shown: *trigger
+        names:
+          Extended: [High, Max, '* Extended']  # In August it was a model, which the trigger called "Pro Extended".

@@ -62,6 +62,8 @@ layouts:
     answer:
       block: '.response-content-markdown'
       drop: ['.thinking-container', '[data-no-copy]', '.no-copy']
+      chrome: '.action-buttons'
+      file_hosts: '*.grok.com'  # A guess.
       images: '.inline-media-container img'
       files: '.inline-media-container a[download]'
     signs:
@@ -83,6 +85,9 @@ layouts:
     markdown:
       code: {block: '[data-testid="code-block"], pre', body: 'pre code', unlabelled: [text]}
       inline_code: 'span[class~="!font-mono"]'
+      copy_button: >-
+        .action-buttons button:is([aria-label="Copy response"], [aria-label="Copy"], [aria-label="回答をコピー"],
+        [aria-label="Копировать ответ"])
     picker:
       model:
         open: '#model-select-trigger'

@@ -8,9 +8,11 @@ from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 
 Token = Mapping[str, Any]
 _TOKEN = re.compile("\ufdd0(\\d+)\ufdd1")
+_ALONE = re.compile(f"<p>{_TOKEN.pattern}</p>")
 _BACKSLASH = "\ufdd2"
 _SPACER = re.compile("^[ >]*\ufdd3\n|\ufdd3", re.MULTILINE)
 _RULES = {"left": ":---", "center": ":---:", "right": "---:"}
+_MISSING = ("diagram", "formula", "section")  # Marked in the partial text.
 _OPTIONS = ConversionOptions(
     bullets="-",
     compact_tables=True,
@@ -21,6 +23,7 @@ _OPTIONS = ConversionOptions(
 
 
 def to_markdown(html: str, tokens: Sequence[Token]) -> str:
+    html = _ALONE.sub(lambda found: "" if _is_blank(tokens[int(found[1])]) else found[0], html)
     text = (convert(html, _OPTIONS).content or "").replace(_BACKSLASH, "\\")
     lines = _SPACER.sub("", text).strip("\n").split("\n")
     for number, line in enumerate(lines):
@@ -31,11 +34,17 @@ def to_markdown(html: str, tokens: Sequence[Token]) -> str:
     return "\n".join(lines).strip()
 
 
+def _is_blank(token: Token) -> bool:
+    return token["kind"] == "markdown" and not token["text"] and token.get("missing") not in _MISSING
+
+
 def _expand(found: re.Match[str], tokens: Sequence[Token]) -> str:
     token = tokens[int(found[1])]
     kind, text = token["kind"], token["text"]
     if kind == "align":
         return ""
+    if token.get("missing") in _MISSING:
+        return f"[{token['missing']} not read{text and ': ' + ' '.join(text.split())}]"
     longest = max(map(len, re.findall("`+", text)), default=0)
     if kind in ("code", "math"):
         text = text.replace("\n", " ")
@@ -48,6 +57,8 @@ def _expand(found: re.Match[str], tokens: Sequence[Token]) -> str:
     fence = "`" * max(3, longest + 1)
     if kind == "fence":
         block = f"{fence}{token['language']}\n{text}\n{fence}"
+    elif kind == "markdown":
+        block = text.strip("\n")
     else:
         block = f"$$\n{text}\n$$" if "\n" in text else f"$${text}$$"
     # Inside a list or a quote, every line needs the indentation of the first.

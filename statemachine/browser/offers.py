@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from ..core.reading import interpret
 from ..errors import LastwordError, UsageError
 from ..home import BrowserChoice, Home
 from ..schema.layout import Layout
@@ -13,14 +14,14 @@ from .connection import BrowserConnection
 from .controls import Control, click_any, until
 from .menu import Menu
 from .picker import best, names_for
-from .reading import interpret, probe_spec
+from .probe import probe, probe_spec
 from .tab import StepFailed, Tab, Unreadable
 
 
 async def site_offers(
     vendor: Vendor, url: str, home: Home, choice: BrowserChoice, settings: Settings
 ) -> dict[str, Any]:
-    """The `wall` in the way, or else the `layout`, its `models` and `efforts`, and `notes` on what did not open."""
+    """The `wall` in the way, or else the `layout`, its `models` and `efforts`, and `notes` on failures."""
     connection = BrowserConnection(home, choice.endpoint, sweeps=False)
     target = None
     try:
@@ -33,16 +34,16 @@ async def site_offers(
 
         async def decided() -> bool:
             with suppress(Unreadable):
-                seen = await tab.call("probe", None)
-                return bool(seen["editor"] or interpret(vendor, seen).wall)
+                shot = await probe(tab, None)
+                return bool(shot.editor or interpret(vendor.rules(), shot)[0].wall)
             return False
 
         await until(decided, 2 * settings.patience.layout)
         await tab.changed(0.5)  # A sign-in link can mount after the composer.
-        seen = await tab.call("probe", None)
-        wall, layout = interpret(vendor, seen).wall, vendor.layouts.get(seen["layout"])
+        shot = await probe(tab, None)
+        wall, layout = interpret(vendor.rules(), shot)[0].wall, vendor.layouts.get(shot.layout or "")
         offers = await _offers(tab, vendor, layout) if layout and not wall else {}
-        return {"wall": wall, "layout": seen["layout"], **offers}
+        return {"wall": wall, "layout": shot.layout, **offers}
     except Unreadable as error:
         raise LastwordError(f"{url} could not be read: {error}") from error
     finally:
@@ -85,7 +86,7 @@ async def _positions(menu: Menu) -> list[Control]:
         reached = {here["position"]: here async for here in menu.positions(start)}
     finally:
         await menu.restore(start)
-    beyond = {"sublabel": None, "value": None, "pieces": [], "disabled": True}
+    beyond: Control = {"sublabel": None, "value": None, "pieces": [], "disabled": True}
     return [
         reached.get(position, {**beyond, "name": f"position {position + 1}"})
         | {"selected": position == start["position"]}

@@ -1,7 +1,6 @@
 """One tab: our scripts in it, real input, and its events. Every call has a deadline."""
 
 import asyncio
-import base64
 import json
 import re
 import secrets
@@ -166,26 +165,6 @@ class Tab:
 
     async def intercept(self) -> None:
         await self.send("Runtime.evaluate", expression=_scripts()["intercept.js"])
-
-    async def download(self, url: str, limit: float) -> tuple[bytes, str]:
-        """The bytes and media type at `url`, fetched with the page's sign-in."""
-        with suppress(Unreadable):
-            head, _, body = (await self.call("download", url, limit=limit)).rpartition(",")
-            return base64.b64decode(body), head.removeprefix("data:").partition(";")[0]
-        # The page may not read another origin; the browser may.
-        options = {"disableCache": False, "includeCredentials": True}
-        loading = self.send(
-            "Network.loadNetworkResource", limit, frameId=self.target, url=url, options=options
-        )
-        resource = (await loading)["resource"]
-        if not resource["success"]:
-            raise Unreadable(resource.get("netErrorName", "download failed"))
-        content, chunk = b"", {"eof": False}
-        while not chunk["eof"]:
-            chunk = part = await self.send("IO.read", handle=resource["stream"])
-            content += base64.b64decode(part["data"]) if part.get("base64Encoded") else part["data"].encode()
-        headers = {name.lower(): value for name, value in resource.get("headers", {}).items()}
-        return content, headers.get("content-type", "").partition(";")[0]
 
     def _on_move(self, event: dict[str, Any]) -> None:
         if event["frameId"] == self.target:

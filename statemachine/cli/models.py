@@ -49,7 +49,7 @@ def _read(home: Home, name: str, url: str | None) -> dict[str, Any]:
     from ..browser import launch
     from ..browser.offers import site_offers
     from ..client.plan import browser_choice, site_address
-    from ..client.runner_watch import is_running
+    from ..client.runner_health import is_running
     from ..schema.catalog import load_vendor
     from ..schema.settings import load_settings
 

@@ -5,6 +5,15 @@ from typing import Literal
 from .base import Model, Selector, Several
 from .match import Attribute
 
+Tag = Literal["p", "strong", "em", "del", "h2", "h3", "ul", "ol", "li", "blockquote", "hr"]
+
+
+class Document(Model):
+    card: Selector
+    """A document in our exchange, with its title and controls. Add it to `block` if it can be outside one."""
+    body: Selector
+    """Its text, if the card has no `markdown.source`."""
+
 
 class Answer(Model):
     block: Selector
@@ -13,10 +22,15 @@ class Answer(Model):
     """Blocks in or before this element are commentary."""
     drop: Several[Selector] = ()
     """Never answer text: reasoning, labels, controls. Buttons, icons and hidden text always go."""
+    chrome: Several[Selector] = ()
+    """The site's own text and drawings around the answer. Any other text there gives a warning."""
+    document: Document | None = None
     images: Selector | None = None
     """Generated images, saved beside the session."""
     files: Selector | None = None
     """Links or buttons that download a generated file."""
+    file_hosts: Several[str] = ()
+    """Serve images and files, besides the page's origin and `hosts`. Such as `*.example.com`."""
     served: Attribute | None = None
     """Names the model that really answered."""
 
@@ -48,8 +62,10 @@ class Markdown(Model):
     fold: Selector | None = None
     """The button, with aria-expanded, of a section of the answer. It is opened before reading."""
     diagram: Selector = "svg[aria-roledescription], svg.marks"
-    """A drawing in place of a code block; by default, Mermaid's and Vega's. It needs `copy_button`."""
+    """A drawing in place of a code block; by default, Mermaid's and Vega's. Any with text counts too."""
+    source: Several[str] = ()
+    """Attributes in which a code block, a diagram or a document holds its source."""
     copy_button: Selector | None = None
-    """In our exchange: copies the whole answer as Markdown. Only diagrams are taken from that."""
-    tags: dict[Literal["p", "strong", "em", "h2", "h3", "ul", "ol", "li", "blockquote"], Selector] = {}
+    """In our exchange: copies the whole answer as Markdown. Pressed only if the page leaves a doubt."""
+    tags: dict[Tag, Selector] = {}
     """Elements to read as another tag."""

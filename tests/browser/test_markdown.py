@@ -32,7 +32,7 @@ PAIRS = [
     ("<ul><li><p>a</p><blockquote>b</blockquote></li><li>c</li></ul>", "- a\n\n  > b\n\n- c"),
     ('<ol start="0"><li>Press ⌘↩</li><li>Wait</li></ol>', "0. Press ⌘↩\n1. Wait"),
     ('<p><a href="https://example.com/a_(b)">c</a></p>', "[c](https://example.com/a_(b))"),
-    ('<p>a<button>Copy</button><span class="sr-only">hidden</span><svg><text>x</text></svg></p>', "a"),
+    ('<p>a<button>Copy</button><span class="sr-only">hidden</span><svg><path/></svg></p>', "a"),
 ]
 
 
@@ -44,7 +44,8 @@ def test_every_kind_of_markdown_survives_every_skin_and_reasoning_stays_out(home
         names[skin] = lastword.submit("Show me", vendor=vendor, url=site.url).id
     for skin, name in names.items():
         shown = RICH.replace("## ", "### ") if skin == "claude" else RICH  # It draws headings a level down.
-        assert lastword.wait(name).answer == shown, skin
+        session = lastword.wait(name)
+        assert (session.answer, session.warnings) == (shown, ()), skin
 
 
 def test_unmounted_lines_of_code_are_copied_or_scrolled_to_and_a_gap_is_no_answer(home, practice):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from helpers.exam import ADDRESSES, ID, QUESTIONS
-from helpers.harness import HOSTED
+from helpers.harness import HOSTED, reaches
 from helpers.midway import WHOLE, submit
 
 import lastword
@@ -53,6 +53,33 @@ def test_a_conversation_is_known_by_its_id_alone(tmp_path, name):
     assert [path for path in none if vendor.conversation_id(f"https://example.com{path}")] == []
     for host in vendor.hosts:
         assert not any(map(vendor.accepts, [f"https://{host}.example.com/", f"https://{host}@example.com/"]))
+
+
+def abilities(layout):
+    """What a layout can do and tell, without its selectors."""
+    parts = {"leaves a wrong product": layout.composer.click_first, "uploads": layout.uploads}
+    parts |= {"stops": layout.composer.stop, "copies": layout.markdown.copy_button}
+    parts |= {"documents": layout.answer.document, **dict(layout.picker), **layout.trouble}
+    return {name for name, part in parts.items() if part}
+
+
+@pytest.mark.parametrize("name", ADDRESSES)
+def test_what_is_true_of_a_vendor_is_in_all_its_layouts(tmp_path, name):
+    newest, *older = map(abilities, load_vendor(Home(tmp_path), name).layouts.values())
+    # ChatGPT's classic layout is not known to mark a stopped answer.
+    known = {"interrupted"} if name == "chatgpt" else set()
+    assert [newest ^ each for each in older] == [known] * len(older)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("skin", HOSTED)
+def test_each_skin_leaves_work_and_names_a_reply_that_is_not_whole(home, practice, skin):
+    sites = {"needs-continue": practice(skin, work_mode=True), "two-candidates": practice(skin)}
+    sites["needs-continue"].script([{"say": "Half"}, {"continue": True}])
+    sites["two-candidates"].script([{"candidates": ["One.", "Two."]}])
+    names = [lastword.submit("Hello", vendor=HOSTED[skin], url=site.url).id for site in sites.values()]
+    assert [reaches(name, "failed").reason for name in names] == list(sites)
+    assert [send.work_mode for send in sites["needs-continue"].sends] == [False]
 
 
 @pytest.mark.parametrize("skin", HOSTED)

@@ -26,6 +26,7 @@ def test_a_saved_page_reads_as_its_index_says(own_home, vendor, page, expected):
     phases = {"logged_out": "signed-out", "challenge": "challenge", "in_flight": "in-flight"}
     phases |= {"finished": "finished"}
     assert seen["phase"] == next((phase for key, phase in phases.items() if expected.get(key)), "unknown")
+    assert seen["warnings"] == []
     assert seen["user_turns"] == expected["user_turns"]
     if expected["last_answer_starts_with"] is None:
         assert seen["answer"] is None

@@ -2,10 +2,12 @@
 
 const BACKSLASH = "\ufdd2";
 const SPACER = "\ufdd3"; // A line to delete: the converter leaves no blank one before a quote.
-const KEPT = /^(p|h[1-6]|ul|ol|li|blockquote|table|thead|tbody|tr|th|td|strong|b|em|i|del|s|hr|br|div|section|dl|dt|dd|details|summary|figure|figcaption|caption)$/;
+const KEPT = /^(p|h[1-6]|ul|ol|li|blockquote|table|thead|tbody|tfoot|tr|th|td|strong|b|em|i|del|s|hr|br|div|section|dl|dt|dd|details|summary|figure|figcaption|caption)$/;
+const EMPHASES = ["strong", "em", "del"];
+const FRAMES = "iframe, embed, object, video, audio[controls]";
 // Content that is not text: an exchange that shows one of these is not empty.
-const EMBEDDED = "iframe, embed, object, video, audio[controls], canvas, svg:has(text, foreignObject)";
-const recovered = new WeakMap(); // Code block or diagram -> its whole text, and how that was had.
+const EMBEDDED = `${FRAMES}, canvas, svg:has(text, foreignObject)`;
+const FORMULAS = '.katex-display, .katex, math, mjx-container, [role="math"]:has(*)';
 
 const entities = (text) => text.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
 
@@ -23,72 +25,150 @@ function literal(text, around = () => text) {
 
 /** The text of a node's paragraph, with a star for any emphasis that we will write there. */
 function paragraphOf(node) {
-  const block = node.parentElement.closest("p, li, td, th, div") ?? node.parentElement;
-  return block.textContent + (block.querySelector("em, i, strong, b") ? " *x" : "");
+  const block = closest(parentOf(node), "p, li, td, th, div") ?? node.parentNode;
+  return block.textContent + (firstIn(block, "em, i, strong, b") ? " *x" : "");
 }
 
-const bodyOf = (block, code) => block.querySelector(code.body) ?? block;
+const firstIn = (root, selector) => root.querySelector(selector) ?? (shadowMet ? all(root, selector)[0] ?? null : null);
+const bodyOf = (block, code) => firstIn(block, code.body) ?? block;
 
 function rawText(node) {
   if (node.nodeType === Node.TEXT_NODE) return node.data;
   if (node.nodeType !== Node.ELEMENT_NODE || node.matches("button, svg")) return "";
-  return node.tagName === "BR" ? "\n" : [...node.childNodes].map(rawText).join("");
+  return node.tagName === "BR" ? "\n" : childrenOf(node).map(rawText).join("");
 }
 
 const lineText = (line) => rawText(line).replace(/\n$/, "");
 
 function mountedCode(block, code) {
-  const lines = code.line ? [...block.querySelectorAll(code.line)] : [];
+  const lines = code.line ? all(block, code.line) : [];
   return lines.length ? lines.map(lineText).join("\n") : lineText(bodyOf(block, code));
 }
 
-function languageOf(block, code) {
-  const named = find(block, '[data-language], [class*="language-"]') ?? block.parentElement.closest('[class*="language-"]');
-  const declared = named?.getAttribute("data-language") ?? named?.className.match(/(?:^|\s)language-(\S+)/)?.[1];
-  const body = bodyOf(block, code);
-  const header = () => pieces(block, either(FURNITURE, code.body, "mat-icon, [aria-hidden=true]"), 60).map((piece) => piece.trim()).find(Boolean);
-  const name = (declared ?? (body === block ? "" : header()) ?? "").toLowerCase();
-  return /^[\w+#.-]+$/.test(name) && !code.unlabelled.some((label) => label.toLowerCase() === name) ? name : "";
+/** `header` holds the label, if the language is not declared. */
+function languageOf(block, code, header) {
+  const named = find(block, '[data-language], [class*="language-"]') ?? block.parentElement?.closest('[class*="language-"]');
+  const declared = named?.getAttribute("data-language") ?? named?.getAttribute("class").match(/(?:^|\s)language-(\S+)/)?.[1];
+  const label = () => pieces(header, either(FURNITURE, code.body, "mat-icon, [aria-hidden=true]"), 60).map((piece) => piece.trim()).find(Boolean);
+  const name = (declared ?? (header && label()) ?? "").toLowerCase();
+  return /^[\w+#.-]+$/.test(name) && !code.unlabelled.some((each) => each.toLowerCase() === name) ? name : "";
 }
 
-function serialise(blocks, { answer, markdown }) {
+/**
+ * `whole` has the text of long code blocks. A token with `missing` stands for what the page does not hold:
+ * Python fills it from the copied answer, or reports it. `read` gets the elements that are accounted for.
+ */
+function serialise(blocks, { answer, markdown }, whole, read) {
   const { code } = markdown;
   const skip = either(FURNITURE, answer.drop);
+  const formulas = either(markdown.math?.selector, FORMULAS);
+  const inlineCode = either("code, kbd", markdown.inline_code);
   const tokens = [];
-  let gaps = 0;
   const token = (fields) => `\ufdd0${tokens.push(fields) - 1}\ufdd1`;
-  const children = (element) => [...element.childNodes].map(html).join("");
+  const paragraph = (fields) => `<p>${token(fields)}</p>`;
+  const children = (element) => childrenOf(element).map(html).join("");
+
+  function sourceOf(element) {
+    const held = markdown.source.map((name) => find(element, `[${CSS.escape(name)}]`)?.getAttribute(name));
+    return held.find((text) => text?.trim())?.replace(/\n$/, "");
+  }
 
   function fence(block) {
-    const gap = code.gap && block.querySelector(code.gap);
-    const whole = gap && recovered.get(block);
-    gaps += gap && !whole ? 1 : 0;
-    const text = whole?.text ?? mountedCode(block, code);
-    return `<p>${token({ kind: "fence", text, language: languageOf(block, code), method: whole?.method })}</p>`;
+    read.add(block);
+    const body = firstIn(block, code.body);
+    if (!showsText(block) && body && unseenIn(body, block)) return "";
+    const source = sourceOf(block);
+    const previewed = !body && firstIn(block, either(markdown.diagram, EMBEDDED, formulas));
+    if (previewed && !source) return diagram(block);
+    const language = languageOf(block, code, body ? block : find(block, either(answer.drop)) || null);
+    if (source) return sourceFence(source, language, body && mountedCode(block, code));
+    const gap = code.gap && firstIn(block, code.gap);
+    const { text = mountedCode(block, code), method } = (gap && whole.get(block)) || {};
+    return paragraph({ kind: "fence", text, language, method, missing: gap && !method ? "lines" : null });
+  }
+
+  /** An attribute may hold the code, or the Markdown that fences it. */
+  function sourceFence(text, language, mounted) {
+    const fenced = text !== mounted && /^(`{3,}|~{3,})[^]*\n\1$/.test(text);
+    return paragraph({ kind: fenced ? "markdown" : "fence", text, language });
   }
 
   function diagram(drawing) {
-    const source = recovered.get(drawing);
-    gaps += source ? 0 : 1;
-    return source ? `<p>${token({ kind: "fence", ...source })}</p>` : "";
+    read.add(drawing);
+    const source = sourceOf(drawing);
+    if (source) return sourceFence(source, languageOf(drawing, code, null));
+    const listing = drawing.localName !== "svg" && firstIn(drawing, code.block);
+    if (listing && firstIn(listing, code.body)) return paragraph({ kind: "fence", text: mountedCode(listing, code), language: languageOf(listing, code, listing) });
+    const labels = all(drawing, "text, foreignObject").slice(0, 50).map((label) => label.textContent);
+    return paragraph({ kind: "fence", text: "", language: "", missing: "diagram", labels });
+  }
+
+  /** The source of a document can lag behind its editor, so it counts only if it has all the words shown. */
+  function card(element) {
+    const body = find(element, answer.document.body);
+    const source = sourceOf(element);
+    const words = body ? pieces(body, either(skip, formulas, code.block), Infinity).join(" ").match(/[\p{L}\p{N}]+/gu) ?? [] : [];
+    if (source && [...new Set(words)].every((word) => source.includes(word))) {
+      read.add(element);
+      return paragraph({ kind: "markdown", text: source });
+    }
+    if (!body || !textOf(body)) return "";
+    if (!find(body, FRAMES)) read.add(element);
+    return is(body, code.body) ? fence(body.parentElement) : `<div>${children(body)}</div>`;
   }
 
   function math(element) {
-    const source = is(element, markdown.math?.selector) && element.getAttribute(markdown.math.attribute);
-    const tex = source || element.querySelector('annotation[encoding="application/x-tex"]')?.textContent;
-    if (!tex) return children(element.querySelector(".katex-mathml") ?? element);
-    const display = find(element, either(markdown.display_math, '.katex-display, math[display="block"]'));
-    const cell = element.closest("td, th");
-    const mark = token({ kind: display && !cell ? "display" : "math", text: tex.trim(), cell: Boolean(cell) });
-    return display && !cell ? `<p>${mark}</p>` : mark;
+    read.add(element);
+    const attribute = markdown.math && find(element, markdown.math.selector)?.getAttribute(markdown.math.attribute);
+    const tex = attribute?.trim() || firstIn(element, 'annotation[encoding$="tex" i]')?.textContent.trim()
+      || find(element, "math[alttext]")?.getAttribute("alttext").trim();
+    const display = find(element, either(markdown.display_math, '.katex-display, math[display="block"], mjx-container[display="true"]'));
+    const cell = Boolean(closest(element, "td, th"));
+    const text = tex || (find(element, "math") ?? element).textContent.trim();
+    const fields = { kind: display && !cell ? "display" : "math", text, cell, missing: tex ? null : "formula" };
+    return display && !cell ? paragraph(fields) : token(fields);
   }
 
   function link(element) {
     const href = element.getAttribute("href");
     if (!href || /^(#|javascript:)/i.test(href)) return children(element);
+    const citation = is(element, markdown.citation) && read.add(element);
     const name = () => literal(pieces(element, skip, 200).join("").replace(/\s*\+\d+\s*$/, "").trim());
-    const label = is(element, markdown.citation) ? name() : children(element);
-    return `<a href="${entities(href.startsWith("/") ? element.href : href)}">${label}</a>`;
+    return `<a href="${entities(href.startsWith("/") ? element.href : href)}">${citation ? name() : children(element)}</a>`;
+  }
+
+  function image(element) {
+    if (!/^https?:/.test(element.src) || is(element, answer.images) || !(element.alt || isPicture(element))) return "";
+    read.add(element);
+    return `<img src="${entities(element.src)}" alt="${entities(element.alt)}">`;
+  }
+
+  /** What is folded away may be the model's words or the site's own notes. Only the copied answer can tell. */
+  function closedDetails(element) {
+    const summary = element.querySelector(":scope > summary");
+    const inner = childrenOf(element).filter((child) => child !== summary).map(html).join("");
+    return `<div>${summary ? html(summary) : ""}</div>${paragraph({ kind: "markdown", text: "", missing: "folded", html: inner })}`;
+  }
+
+  /** The elements that are not read by their tag; undefined for any other. */
+  function special(element) {
+    if (is(element, answer.document?.card)) return card(element);
+    if (element.matches(code.block)) return fence(element);
+    if (element.matches(formulas)) return math(element);
+    if (element.matches(FRAMES)) return "";
+    if (element.matches(inlineCode)) return token({ kind: "code", text: rawText(element), cell: Boolean(closest(element, "td, th")) });
+    if (element.tagName === "A") return link(element);
+    if (element.tagName === "IMG") return image(element);
+    if (element.tagName === "DETAILS" && !element.open) return closedDetails(element);
+    if (element.matches("sup, sub") && !firstIn(element, "a")) {
+      return `&#60;${element.localName}&#62;${children(element)}&#60;/${element.localName}&#62;`;
+    }
+    if (element.matches('sup:has(a[href^="#"])')) return `[^${literal(element.textContent.trim())}]`;
+    if (element.matches("[data-footnotes]")) {
+      const notes = [...element.querySelectorAll("ol > li")];
+      return notes.map((note, index) => `<p>[^${index + 1}]: ${tight(note).replace(/\s*↩\ufe0e?\d*/g, "")}</p>`).join("");
+    }
+    return undefined;
   }
 
   function html(node) {
@@ -97,72 +177,77 @@ function serialise(blocks, { answer, markdown }) {
     if (node.matches('input[type="checkbox"], [role="checkbox"]')) {
       return `<input type="checkbox"${node.checked || node.ariaChecked === "true" ? " checked" : ""}>`;
     }
-    if (node.matches(markdown.diagram)) return diagram(node);
-    if (is(node, markdown.image)) return [...node.querySelectorAll("img")].map(html).join("");
+    if (unseen(node)) return "";
+    if (node.matches(markdown.diagram) || isDrawing(node, true)) return diagram(node);
+    if (is(node, markdown.image)) return all(node, "img").map(html).join("");
     if (is(node, markdown.fold)) {
-      gaps += node.ariaExpanded === "true" ? 0 : 1;
-      return `<p>${literal(textOf(node))}</p>`;
+      read.add(node);
+      const unopened = node.ariaExpanded === "true" ? "" : paragraph({ kind: "markdown", text: "", missing: "section" });
+      return `<p>${literal(textOf(node))}</p>${unopened}`;
     }
-    if (node.matches(skip) || node.style?.display === "none") return "";
-    if (node.matches(code.block)) {
-      const drawing = !find(node, code.body) && node.querySelector(markdown.diagram);
-      return drawing ? diagram(drawing) : fence(node);
-    }
-    if (node.matches(either(markdown.math?.selector, ".katex-display, .katex, math"))) return math(node);
-    if (node.matches(either("code, kbd", markdown.inline_code))) {
-      return token({ kind: "code", text: rawText(node), cell: Boolean(node.closest("td, th")) });
-    }
-    if (node.tagName === "A") return link(node);
-    if (node.tagName === "IMG") {
-      const linkable = /^https?:/.test(node.src) && node.alt && !is(node, answer.images);
-      return linkable ? `<img src="${entities(node.src)}" alt="${entities(node.alt)}">` : "";
-    }
-    if (node.matches("sup, sub") && !node.querySelector("a")) {
-      return `&#60;${node.localName}&#62;${children(node)}&#60;/${node.localName}&#62;`;
-    }
-    if (node.matches('sup:has(a[href^="#"])')) return `[^${literal(node.textContent.trim())}]`;
-    if (node.matches("[data-footnotes]")) {
-      const notes = [...node.querySelectorAll("ol > li")];
-      return notes.map((note, index) => `<p>[^${index + 1}]: ${tight(note).replace(/\s*↩\ufe0e?\d*/g, "")}</p>`).join("");
-    }
-    const tag = Object.keys(markdown.tags).find((name) => node.matches(markdown.tags[name])) ?? node.localName;
-    if (!KEPT.test(tag)) return node.localName.includes("-") && node.querySelector("p, table, pre") ? `<div>${children(node)}</div>` : children(node);
+    if (node.matches(skip) || node.localName === "canvas") return "";
+    return special(node) ?? tagged(node);
+  }
+
+  function tagged(element) {
+    const named = Object.keys(markdown.tags).filter((name) => element.matches(markdown.tags[name]));
+    const tag = named.find((name) => !EMPHASES.includes(name)) ?? element.localName;
+    const stressed = (text) => named.filter((name) => EMPHASES.includes(name) && name !== tag).reduce((inner, name) => `<${name}>${inner}</${name}>`, text);
     if (tag === "br") return "<br>";
-    if (tag === "hr") return "<div><hr></div>";
-    if (tag === "blockquote") return `${node.matches("li > :first-child, blockquote *") ? "" : `<p>${SPACER}</p>`}<div><${tag}>${children(node)}</${tag}></div>`;
-    if (tag === "li") return `<li>${tight(node)}</li>`;
-    if (tag === "th" || tag === "td") return cell(node, tag);
-    return `<${tag}${tag === "ol" && node.start >= 0 && node.start !== 1 ? ` start="${node.start}"` : ""}>${children(node)}</${tag}>`;
+    if (tag === "hr") return `<div><hr></div>${children(element)}`;
+    if (tag === "li") return `<li>${stressed(tight(element))}</li>`;
+    if (tag === "th" || tag === "td") return cell(element, tag);
+    const content = stressed(children(element));
+    if (!KEPT.test(tag)) return tag.includes("-") && firstIn(element, "p, table, pre") ? `<div>${content}</div>` : content;
+    if (tag === "blockquote") return `${element.matches("li > :first-child, blockquote *") ? "" : `<p>${SPACER}</p>`}<div><${tag}>${content}</${tag}></div>`;
+    return `<${tag}${tag === "ol" && element.start >= 0 && element.start !== 1 ? ` start="${element.start}"` : ""}>${content}</${tag}>`;
   }
 
   /** Sites wrap every list item in a paragraph; only one with several is a loose item. */
   function tight(item) {
-    const [first, second] = item.querySelectorAll(":scope > p, :scope > div > p");
-    const unwrapped = (parent) => [...parent.childNodes].map(part).join("").trim();
-    const part = (child) => (!second && child.contains(first ?? null) && !child.matches(either(skip, code.block)) ? unwrapped(child) : html(child));
+    const [first, second] = item.querySelectorAll(":scope > p, :scope > div > p, :scope > div > div > p");
+    const unwrapped = (parent) => childrenOf(parent).map(part).join("").trim();
+    const wraps = (child) => !second && child.contains(first ?? null) && child.matches("p, div") && !unseen(child)
+      && !child.matches(either(skip, code.block, formulas, markdown.diagram, answer.document?.card, Object.values(markdown.tags)));
+    const part = (child) => (wraps(child) ? unwrapped(child) : html(child));
     return unwrapped(item);
   }
 
   function cell(element, tag) {
-    const heading = element.parentElement === element.closest("table")?.rows[0];
+    const heading = element.parentElement === closest(element, "table")?.rows[0];
     const align = heading && (element.style.textAlign || element.getAttribute("align"));
     const content = tight(element).replaceAll("<br>", "&#60;br&#62;");
     return `<${tag}>${content.replace(/<\/?div>/g, " ").trim()}${align ? token({ kind: "align", text: align }) : ""}</${tag}>`;
   }
 
-  return { html: blocks.map((block) => `<div>${children(block)}</div>`).join(""), tokens, gaps };
+  const joined = blocks.map((block) => `<div>${is(block, answer.document?.card) ? card(block) : children(block)}</div>`).join("");
+  // Links that touch are apart on the page by their margins; emphasis may come a word to an element.
+  return { html: joined.replaceAll("</a><a ", "</a> <a ").replace(/<\/(strong|em|del)><\1>/g, ""), tokens };
 }
 
 /** A probe and the answer, in one step, so that the text belongs to the digest. */
-api.extract = (anchor) => {
-  const seen = api.probe(anchor);
-  return seen.exchange ? { ...seen, answer: serialise(view.blocks, view.layout) } : seen;
+function readAnswer(target, whole = new Map(), copied = null) {
+  const seen = api.probe(target);
+  if (!seen.exchange) return seen;
+  const { layout, rows, media } = view;
+  const blocks = view.blocks.filter((block) => !unseenIn(block, rows.find((row) => within(block, row))));
+  const read = new Set(media);
+  const text = serialise(blocks, layout, whole, read);
+  heldMedia = media;
+  const files = { count: media.length, origin: location.origin, hosts: layout.answer.file_hosts };
+  return { ...seen, answer: { ...text, unread: survey(rows, blocks, layout, read), copied, files } };
+}
+
+api.extract = async (target, afterDrawing) => {
+  if (afterDrawing) await drawn();
+  return readAnswer(target);
 };
 
 /** The text so far, cheaply, in case the conversation is lost. */
 api.partial = () => {
   const skip = either(FURNITURE, view.layout.answer.drop);
-  const parts = view.blocks.flatMap((block) => [...block.childNodes]).filter((node) => !node.matches?.(skip));
-  const text = (node) => (node.matches?.("ul, ol") ? [...node.children].map((item) => item.textContent.trim()).join("\n") : node.textContent.trim());
+  const parts = view.blocks.flatMap(childrenOf).filter((node) => !node.matches?.(skip));
+  const plain = (node) => (shadowMet && node.matches ? pieces(node, skip, Infinity).join("") : node.textContent).trim();
+  const text = (node) => (node.matches?.("ul, ol") ? [...node.children].map(plain).join("\n") : plain(node));
   return parts.map(text).filter(Boolean).join("\n\n").toWellFormed();
 };

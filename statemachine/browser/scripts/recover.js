@@ -1,15 +1,11 @@
-// What is not in the DOM: the unmounted lines of long code blocks, closed sections, the source of diagrams,
-// and generated files.
-
-const DRAWN_FENCE = /^(?<margin>[ \t>]*)(?<marks>`{3,}|~{3,})(?<language>mermaid|vega(?:-lite)?)[ \t]*\n(?<body>[^]*?)\n[ \t>]*\k<marks>/gim;
+// What is not in the DOM: the unmounted lines of long code blocks, closed sections, and the answer as the site copies it.
 
 function inAnswer(selector) {
-  const all = selector ? (view.blocks ?? []).flatMap((block) => [...block.querySelectorAll(selector)]) : [];
-  return all.filter((element) => !view.layout.answer.drop.some((drop) => element.closest(drop)));
+  const found = (view.blocks ?? []).flatMap((block) => all(block, selector));
+  return found.filter((element) => !closest(element, either(view.layout.answer.drop)));
 }
 
 const folded = () => inAnswer(view.layout?.markdown.fold).filter((button) => button.ariaExpanded !== "true");
-const diagrams = () => inAnswer(view.layout?.markdown.diagram);
 
 function gapped() {
   const { code } = view.layout?.markdown ?? {};
@@ -18,7 +14,9 @@ function gapped() {
     const above = element.parentElement.closest(code.block);
     return above ? outermost(above) : element;
   };
-  return [...new Set(gaps.map(outermost))];
+  // The editor of a document is in no code block.
+  const blockOf = (gap) => (gap.closest(code.block) ? outermost(gap) : (gap.closest(code.body) ?? gap).parentElement);
+  return [...new Set(gaps.map(blockOf))];
 }
 
 /** Clicks `control` and returns what intercept.js caught the page doing, or null. */
@@ -79,53 +77,28 @@ async function byScrolling(block, code, giveUpAt) {
   }
 }
 
-/** Pairs the drawings, in order, with the copied answer's diagram fences that the page does not show as text. */
-async function copyDiagrams(drawings) {
-  const button = view.rows.map((row) => find(row, view.layout.markdown.copy_button)).findLast(Boolean);
-  const copied = (button && (await intercepted(button, 1000))?.text) ?? "";
-  const asText = inAnswer(view.layout.markdown.code.block).map((block) => mountedCode(block, view.layout.markdown.code));
-  const sources = [...copied.replace(/\r\n/g, "\n").matchAll(DRAWN_FENCE)].map(({ groups: { margin, language, body } }) => ({
-    text: body.split("\n").map((line) => (line.startsWith(margin) ? line.slice(margin.length) : line)).join("\n"),
-    language,
-    method: "copy",
-  })).filter(({ text }) => !asText.some((shownText) => shownText.includes(text)));
-  drawings.forEach((drawing, index) => recovered.set(drawing, sources.length === drawings.length ? sources[index] : null));
+/** The prompt and the code blocks have Copy buttons too. */
+async function copyAnswer() {
+  const { answer, markdown, turns } = view.layout;
+  const buttons = view.rows.flatMap((row) => all(row, markdown.copy_button));
+  const promptRow = view.rows.length > 1 && find(view.rows[0], turns.user) ? view.rows[0] : null;
+  const button = buttons.findLast((each) => !each.closest(either(turns.user, answer.block)) && !promptRow?.contains(each));
+  return (button && (await intercepted(button, 1000))?.text?.replace(/\r\n/g, "\n").toWellFormed()) || null;
 }
 
-api.recover = async (seconds) => {
+/** An extract, after asking the page for what the last one lacked. */
+api.recover = async (target, copy, seconds) => {
   const giveUpAt = performance.now() + seconds * 1000;
   const closed = folded();
   closed.forEach((button) => button.click());
   if (closed.length) await drawn();
-  if (diagrams().length) await copyDiagrams(diagrams());
+  const copied = copy || closed.length ? await copyAnswer() : null;
+  const whole = new Map();
   for (const block of gapped()) {
     const { code } = view.layout.markdown;
-    const copied = await byCopy(block, code);
-    const text = copied || (await byScrolling(block, code, giveUpAt));
-    if (text) recovered.set(block, { text, method: copied ? "copy" : "scroll" });
-    else recovered.delete(block);
+    const byButton = await byCopy(block, code);
+    const text = byButton || (await byScrolling(block, code, giveUpAt));
+    if (text) whole.set(block, { text, method: byButton ? "copy" : "scroll" });
   }
-};
-
-api.prepare = async (anchor) => {
-  await drawn();
-  api.probe(anchor);
-  return { gaps: gapped().length + folded().length + diagrams().length };
-};
-
-/** The address and name of a generated image or file. */
-api.mediaSource = async (index) => {
-  const element = view.media[index];
-  if (element.tagName === "IMG") return { url: element.currentSrc || element.src, name: "" };
-  if (/^(https?|blob|data):/.test(element.href ?? "")) return { url: element.href, name: element.download || textOf(element) };
-  return intercepted(element, 4000);
-};
-
-api.download = async (url) => {
-  const response = await fetch(url, { credentials: "same-origin" });
-  if (!response.ok) throw new Error(`HTTP ${response.status}`);
-  const reader = new FileReader();
-  reader.readAsDataURL(await response.blob());
-  await new Promise((resolve) => (reader.onloadend = resolve));
-  return reader.result;
+  return readAnswer(target, whole, copied);
 };

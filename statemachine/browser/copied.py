@@ -1,0 +1,92 @@
+"""Filling what the page does not hold from the answer as the site copies it.
+
+A copy can be stale, or lose backslashes and links. So it gives only the missing parts, each checked
+against the page.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from html import unescape
+
+from markdown_it import MarkdownIt
+
+from .markdown import Token, to_markdown
+
+_DRAWN = re.compile("mermaid|vega(-lite)?|svg|html|dot|graphviz|plantuml|(la)?tex|math", re.I)
+_CODE_SPAN = re.compile(r"(`+).+?\1", re.S)
+_FORMULA = re.compile(
+    r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|(?<!\\)\$(?=\S)([^$\n]+?)(?<=[^\s\\])\$(?!\d)", re.S
+)
+# What TeX does not draw as letters: commands, and the arguments that only name or size something.
+_UNDRAWN = re.compile(
+    r"\\begin\{array\}\{[^}]*\}|\\(?:begin|end|color|textcolor|hspace|label)\{[^}]*\}|\\\\(?:\[[^]]*\])?|\\[a-zA-Z]+"
+)
+_SAMPLE = 200
+
+
+def fill(html: str, tokens: Sequence[Token], copied: str) -> list[Token]:
+    """The tokens, with those that the copy can supply no longer missing."""
+    filled = list(tokens)
+    if _share(html, _letters(copied)) < 0.6:
+        return filled
+    blocks = MarkdownIt().parse(copied)
+    fences = [(each.info.strip(), each.content.removesuffix("\n")) for each in blocks if each.type == "fence"]
+    prose = _CODE_SPAN.sub("", "\n".join(each.content for each in blocks if each.type == "inline"))
+    for index, found in (*_diagrams(tokens, fences), *_formulas(tokens, prose)):
+        filled[index] = {**tokens[index], **found, "missing": None, "method": "copy"}
+    for index, token in enumerate(tokens):
+        if token.get("missing") == "folded":
+            text = to_markdown(token["html"], filled)
+            if _share(token["html"], _letters(copied)) >= 0.6 and _letters(text)[:20] in _letters(copied):
+                filled[index] = {**token, "text": text, "missing": None, "method": "copy"}
+    return filled
+
+
+def _diagrams(tokens: Sequence[Token], fences: Sequence[tuple[str, str]]) -> Iterator[tuple[int, Token]]:
+    """Pairs the drawings, in order, with the copy's diagram fences that the page does not show as text."""
+    drawings = [index for index, token in enumerate(tokens) if token.get("missing") == "diagram"]
+    listed = Counter(_letters(token["text"]) for token in tokens if token["kind"] == "fence")
+    unlisted = []
+    for language, text in fences:
+        if listed[_letters(text)]:
+            listed[_letters(text)] -= 1
+        elif _DRAWN.fullmatch(language):
+            unlisted.append((language, text))
+    if len(unlisted) == len(drawings):
+        for index, (language, text) in zip(drawings, unlisted, strict=True):
+            words = re.findall(r"[^\W\d_]+", " ".join(tokens[index]["labels"]))
+            if language != "mermaid" or not words or any(word in text for word in words):
+                yield index, {"language": language, "text": text}
+
+
+def _formulas(tokens: Sequence[Token], prose: str) -> Iterator[tuple[int, Token]]:
+    written = (next(filter(None, found.groups())).strip() for found in _FORMULA.finditer(prose))
+    for index, token in enumerate(tokens):
+        if token["kind"] not in ("math", "display"):
+            continue
+        if not token.get("missing"):
+            # One that the copy spoilt uses up the rest, which are then not to be trusted either.
+            next((tex for tex in written if tex.split() == token["text"].split()), None)
+        elif tex := next((tex for tex in written if _draws(tex, token["text"])), None):
+            yield index, {"text": tex}
+
+
+def _draws(tex: str, glyphs: str) -> bool:
+    """Glyphs come out of order, so they are counted. A command with no backslash has letters too many."""
+    drawn, plain = Counter(_letters(glyphs)), Counter(_letters(_UNDRAWN.sub("", tex)))
+    unexplained = "".join(char for char in drawn - Counter(_letters(tex)) if char.isascii())
+    return bool(glyphs) and not plain - drawn and not unexplained
+
+
+def _share(html: str, letters: str) -> float:
+    """How much of the text of `html` is in `letters`."""
+    pieces = [_letters(unescape(piece)) for piece in re.split("<[^>]*>|\ufdd0\\d+\ufdd1", html)]
+    pieces = list(filter(None, pieces))
+    sample = pieces[:: len(pieces) // _SAMPLE + 1]
+    return sum(len(piece) for piece in sample if piece in letters) / sum(map(len, sample)) if sample else 1
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text)).casefold()
