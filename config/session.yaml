@@ -67,6 +67,8 @@ transitions:
   # Sending. No row leads back to `queued` after the click, so there is no second one.
   - {source: [queued], dest: failed, when: [step_failed]}
   - {source: [queued], dest: failed, when: [page_unusable]}
+  - {source: [queued], dest: failed, when: [chat_forgotten], reason: no-conversation}
+  - {source: [queued], dest: reattach, when: [history_to_fetch]}
   - {source: [queued], when: [admitted, tab_gone], do: open}
   - {source: [queued], dest: sending, when: [admitted, draft_ready], do: click}
   - {source: [queued], when: [composer_ready], unless: [draft_ready], do: compose}

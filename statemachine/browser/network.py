@@ -20,9 +20,8 @@ _BUFFERS = {"maxResourceBufferSize": 1 << 20, "maxTotalBufferSize": 4 << 20, "ma
 class NetworkListener:
     def __init__(self, tab: Tab, patterns: Patterns, wake: Callable[[], None]) -> None:
         self._tab, self._patterns, self._wake = tab, patterns, wake
-        self._witness: Witness | None = (
-            None  # None until a document is heard from its start or from the click
-        )
+        self._witness: Witness | None = None  # once a document is heard from its start, or from the click
+        self._started = self._stopped = False
         self._rejoining: str | None = None
         self._refusal: int | None = None
         self._loads: set[str] = set()  # requests for the page or its conversation
@@ -36,10 +35,15 @@ class NetworkListener:
 
     async def start(self, conversation: str | None) -> None:
         """`conversation`: the one that later loads of this tab rejoin. None before the click."""
-        self._rejoining = conversation
+        self._rejoining, self._started = conversation, True
         await self._tab.send("Network.enable", **_BUFFERS)
 
-    def expect(self, prompt: str) -> None:
+    def stop(self) -> None:
+        self._stopped = True
+
+    async def expect(self, prompt: str) -> None:
+        if not self._started:  # The tab was opened by an earlier session or runner.
+            await self.start(None)
         self._witness = self._witness or Witness(self._patterns)
         self._witness.expect(prompt)
         self._rejoining = ""
@@ -52,6 +56,8 @@ class NetworkListener:
         return replace(facts, refusal=self._refusal)
 
     def _queue(self, name: str, event: Event) -> None:
+        if self._stopped:
+            return
         if name == "responseReceived" and event["type"] in _KINDS and self._wanted(event):
             asking = self._tab.send("Network.streamResourceContent", requestId=event["requestId"])
             self._early[event["requestId"]] = asyncio.create_task(asking)

@@ -27,6 +27,7 @@ class Anchor:
     steady_since: float = 0  # when these last changed
     linked: tuple[str, ...] = ()  # conversations that are not ours, such as those in its chat list
     list_seen: bool = False  # it listed some
+    follows: str | None = None  # how the prompt before ours opens, in a chat that has no address
     echo: str | None = None  # what we wrote, if that is not the prompt itself
 
     # Our turn.
@@ -52,6 +53,7 @@ class Question:
     prompt: str
     claims: Mapping[str, Sequence[str]] = field(default_factory=dict)  # their turn ids, by conversation
     served: Sequence[str] = ()  # patterns that the name of the answering model must all fit
+    fetch: bool = False  # nothing is sent: the conversation's last turn is taken as ours
 
 
 def conversation_at(site: Site, anchor: Anchor, url: str | None) -> str | None:
@@ -95,6 +97,15 @@ def with_baseline(site: Site, anchor: Anchor, shot: Snapshot) -> Anchor:
     return replace(
         anchor, steady_since=since, list_seen=bool(others), linked=tuple(sorted(filter(None, others)))
     )
+
+
+def with_last_turn(anchor: Anchor, shot: Snapshot) -> Anchor:
+    """As if the snapshot's last prompt were ours, and had just been sent."""
+    *earlier, last = shot.turns
+    before = tuple(turn.id for turn in earlier if turn.id)
+    previous = opening(earlier[-1].text) if earlier else None
+    anchor = replace(anchor, before=before, count=shot.count - 1, previous=previous, echo=last.text)
+    return replace(anchor, seen=False, id=None, reply=None)
 
 
 def with_address(question: Question, anchor: Anchor, shot: Snapshot) -> Anchor:

@@ -239,6 +239,18 @@ def page_unusable(f: Facts) -> Verdict:
 
 
 @guard
+def chat_forgotten(f: Facts) -> Verdict:
+    """The chat to follow up lived only in a tab, which has gone or shows it no more."""
+    return f.seen.forgotten
+
+
+@guard
+def history_to_fetch(f: Facts) -> Verdict:
+    """The session sends nothing, and the conversation whose last answer it wants has loaded."""
+    return f.seen.history
+
+
+@guard
 def composer_ready(f: Facts) -> Verdict:
     """The right page offers its composer, and no earlier answer is still running there."""
     return page_known(f) and right_conversation(f) and f.seen.composer and not in_flight(f)
@@ -252,7 +264,7 @@ def draft_ready(f: Facts) -> Verdict:
 
 @guard
 def clicked(f: Facts) -> Verdict:
-    """Send has been, or may have been, pressed."""
+    """Send has been, or may have been, pressed. For a fetch, somebody else pressed it."""
     return f.memory.sending.clicked
 
 

@@ -198,7 +198,7 @@ def after_move(
     now, sending, recovery = seen.at, memory.sending, memory.recovery
     if dest != source:
         recovery = replace(recovery, entered_at=now)
-        if dest == State.SENDING:
+        if source == State.QUEUED and dest in (State.SENDING, State.REATTACH):
             sending = replace(sending, clicked=True)
             memory = replace(memory, content=replace(memory.content, changed_at=now))
         if dest == State.SENT:

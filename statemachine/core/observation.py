@@ -53,6 +53,8 @@ class Observation:
     waiting_for: Wait | None = None
     composer: bool = False  # ready to be written in
     draft: bool = False  # holds exactly our prompt and files, and Send can be pressed
+    history: bool = False  # the conversation to fetch from has loaded
+    forgotten: bool = False  # the chat to follow up had no address, and its tab no longer shows it
     step_failed: Reason | None = None  # why the action before this read did not succeed
 
     # Finding the conversation again.

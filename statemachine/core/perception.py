@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from .anchor import Anchor, Question, conversation_at, is_kept, with_baseline, with_turn
+from .echo import resembles
 from .memory import Memory
 from .observation import Observation, Request
 from .reading import interpret
@@ -26,7 +27,9 @@ def before_click(question: Question, anchor: Anchor, shot: Snapshot, patience: P
     site = question.site
     seen, detail = interpret(site, shot)
     if shot.absent:
-        return Perceived(seen, anchor, detail)
+        return Perceived(
+            replace(seen, forgotten=bool(anchor.follows) and shot.absent == "lost"), anchor, detail
+        )
     anchor = with_baseline(site, anchor, shot)
     here, wanted = (conversation_at(site, anchor, url) for url in (shot.url, anchor.start))
     steady = shot.at - anchor.steady_since
@@ -34,6 +37,12 @@ def before_click(question: Question, anchor: Anchor, shot: Snapshot, patience: P
     if here != wanted and (wanted or shot.turns):
         astray = shot.editor and steady >= _HISTORY_SETTLES
         return Perceived(replace(seen, conversation=here if astray else wanted), anchor, detail)
+    if question.fetch:
+        history = bool(shot.turns) and steady >= 2 * _HISTORY_SETTLES
+        return Perceived(replace(seen, conversation=wanted, history=history), anchor, detail)
+    if anchor.follows and not (shot.turns and resembles(shot.turns[-1].text, anchor.follows)):
+        forgotten = shot.editor and steady >= _HISTORY_SETTLES
+        return Perceived(replace(seen, forgotten=forgotten), anchor, detail)
     needed = 0.0
     if here:  # A conversation fills in gradually, and its old turns must all be in the baseline.
         latest = question.claims.get(here, ())[-1:]
@@ -57,9 +66,8 @@ def after_click(question: Question, anchor: Anchor, shot: Snapshot) -> Perceived
     site, exchange = question.site, shot.exchange
     seen, detail = interpret(site, shot)
     # While our own request is still open, a turn that has already finished is an older one.
-    older = (
-        anchor.count and not anchor.seen and seen.request == Request.OPEN and seen.finished and not seen.signs
-    )
+    ended = seen.finished and not seen.signs
+    older = anchor.count and not (anchor.seen or question.fetch) and seen.request == Request.OPEN and ended
     taken = None if older or not exchange else with_turn(site, anchor, shot)
     if exchange and not taken:
         seen, detail = interpret(site, replace(shot, exchange=None))

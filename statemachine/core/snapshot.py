@@ -23,6 +23,7 @@ class Exchange:
 
     id: str | None = None
     reply: str | None = None  # the id of the row after the prompt's
+    followed: bool = False  # by a later prompt
     hits: Hits = field(default_factory=dict)
     asides: Sequence[str] = ()  # texts that are neither prompt nor answer
     finished: bool = False

@@ -42,12 +42,14 @@ class Actions:
         try:
             async with asyncio.timeout(journal.memory.deadline.at - time.time() if before_click else None):
                 match action:
-                    case Action.OPEN if (error := await owned.open(start, None)) and owned.tab:
-                        raise StepFailed(Reason.SITE_UNREACHABLE, f"{start} gave {error}")
+                    case Action.OPEN:
+                        error = await owned.open(start, journal.conversation if journal.job.fetch else None)
+                        if error and owned.tab:
+                            raise StepFailed(Reason.SITE_UNREACHABLE, f"{start} gave {error}")
                     case Action.COMPOSE if tab:
                         await self._compose(tab)
                     case Action.CLICK if self._composer:
-                        owned.expect(self._composer.written or "")
+                        await owned.expect(self._composer.written or "")
                         await self._composer.send()
                     case Action.REOPEN:
                         await owned.open(address, journal.conversation or "")

@@ -85,12 +85,14 @@ class Driver:
                 if not self._driving.cancelled():
                     self._driving.result()
         finally:
+            # On a site with one address, the tab is all there is of a conversation.
+            only_copy = self.journal.state == State.COMPLETE and not self._site.conversation
+            if kept := only_copy or self.journal.state == State.TIMEOUT_FAILED:
+                self._tab.keep(True)
             self._queue.leave(self.journal.id)
         if not self._bad_file:
             await self._leave_page()
-        if self.journal.state == State.TIMEOUT_FAILED:
-            self._tab.keep(True)
-        else:
+        if not kept:
             await self._tab.close()
 
     async def _drive(self) -> None:
@@ -193,9 +195,12 @@ class Driver:
     def _choose_start(self) -> None:
         journal, parent = self.journal, self.journal.session.parent
         url = journal.store.brief(parent).url if parent else journal.job.url
-        if url is None:
-            raise StepFailed(Reason.NO_CONVERSATION, f"{parent} ended without an address")
-        journal.start_at(url)
+        if parent and url is None:
+            earlier = journal.store.get(parent)
+            if earlier.state != State.COMPLETE or not self._tab.take_over(parent):
+                raise StepFailed(Reason.NO_CONVERSATION, f"{parent} ended without an address or a tab")
+            journal.anchor = replace(journal.anchor, follows=earlier.prompt[:400])
+        journal.start_at(url or journal.job.url)
 
     async def _end(self, step: Step) -> None:
         journal, answer, seen = self.journal, self._reader.answer, step.facts.seen
@@ -229,7 +234,7 @@ class Driver:
 
     async def _leave_page(self) -> None:
         journal, stopped = self.journal, False
-        if journal.state == State.CANCELLED and journal.memory.sending.clicked:
+        if journal.state == State.CANCELLED and journal.memory.sending.clicked and not journal.job.fetch:
             with suppress(Unreadable, StepFailed):
                 stopped = await self._connect() and await self._actions.press_stop()
             if not stopped and self._vendor.continues and not journal.session.warnings:

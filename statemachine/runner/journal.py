@@ -79,6 +79,8 @@ class SessionJournal:
             ]:
                 claims[conversation] = [turn for each in others if (turn := self._turn_of(each))]
         labels = [label for label in (session.selected_model, session.selected_effort) if label]
+        if self.job.fetch:  # Another session may have asked the same turn.
+            return Question(self.site, session.prompt, fetch=True)
         return Question(self.site, session.prompt, claims, vendor.served_patterns(labels))
 
     def draft(self, vendor: Vendor) -> Draft:
@@ -134,6 +136,9 @@ class SessionJournal:
             chars=session.chars,
         )
         with self.store.transaction(durable=step.moved and step.state in (State.SENDING, State.COMPLETE)):
+            if self.job.fetch and self.anchor.echo not in (None, session.prompt):
+                self.session = replace(session, prompt=self.anchor.echo)
+                self.store.set_text(self.id, "prompt", self.anchor.echo)
             if answer is not None:
                 self.store.set_text(self.id, "answer", answer)
             self.store.update(session, self.conversation)

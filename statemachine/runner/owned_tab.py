@@ -40,11 +40,17 @@ class OwnedTab:
             self._listener = self._prepare(tab)
         return tab
 
-    def expect(self, prompt: str) -> None:
+    def take_over(self, session: str) -> bool:
+        """Takes the tab that `session` kept. False if it kept none."""
+        self._target = next(reversed(self._store.tabs(session)), self._target)
+        self.keep(False)
+        return self._target is not None
+
+    async def expect(self, prompt: str) -> None:
         """The prompt is about to be sent."""
         self._moves.clear()
         if self._listener:
-            self._listener.expect(prompt)
+            await self._listener.expect(prompt)
 
     async def traffic(self) -> Traffic:
         return await self._listener.facts() if self._listener else Traffic()
@@ -86,6 +92,9 @@ class OwnedTab:
                 await self._connection.show_tab(self._target)
 
     def keep(self, kept: bool) -> None:
+        """A kept tab outlives its session, for `resume` or a follow-up, and nobody listens to it."""
+        if kept and self._listener:
+            self._listener.stop()
         if self._target:
             with self._store.transaction(durable=False):
                 self._store.own_tab(

@@ -10,7 +10,7 @@ from ..browser import capture
 from ..browser.probe import probe, snapshot_of
 from ..browser.tab import Tab, Unreadable
 from ..core import perception
-from ..core.anchor import Anchor, pick, with_address
+from ..core.anchor import Anchor, pick, with_address, with_last_turn
 from ..core.observation import Observation, Page
 from ..core.reasons import Reason
 from ..core.snapshot import Snapshot
@@ -68,8 +68,14 @@ class PageReader:
 
     async def find_ours(self, tab: Tab, shot: Snapshot) -> Snapshot:
         """If `shot` lacks our exchange but has a turn that the core picks as ours, a snapshot of that one."""
-        question = self._journal.question(self._vendor, shot)
-        index = pick(question, with_address(question, self._journal.anchor, shot), shot)
+        journal = self._journal
+        question = journal.question(self._vendor, shot)
+        if question.fetch and shot.document == journal.anchor.document:
+            if shot.exchange and shot.exchange.followed:  # The last exchange can mount late.
+                shot = replace(await probe(tab, {"seen": False}), traffic=shot.traffic)
+            if shot.turns and (shot.count > journal.anchor.count or not journal.anchor.seen):
+                journal.anchor = with_last_turn(journal.anchor, shot)
+        index = pick(question, with_address(question, journal.anchor, shot), shot)
         if index is None:
             return shot
         return replace(await probe(tab, {"pick": index}), traffic=shot.traffic, addresses=shot.addresses)

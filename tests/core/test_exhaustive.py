@@ -32,7 +32,7 @@ NEEDS = {
     "queued": "wall_gone !clicked",
     "blocked": "walled",
     "timeout-failed": "out_of_time",
-    "open": "admitted tab_gone",
+    "open": "admitted tab_gone !chat_forgotten",
     "compose": "composer_ready !draft_ready !walled",
     "capture": "quiet has_answer window_elapsed !flaw_shown !trouble_outstanding"
     " !stream_in_doubt !cut_by_reload",
@@ -42,6 +42,8 @@ NEEDS = {
 }
 # The same for single edges; one of the alternatives must hold.
 EDGE_NEEDS = {
+    ("queued", "reattach"): ["history_to_fetch"],
+    ("queued", "failed"): ["step_failed", "page_unusable", "chat_forgotten", "out_of_time"],
     ("reattach", "sent"): ["!committed"],
     ("reattach", "polling"): ["ready"],
     ("reattach", "reopen"): ["try_failed reopenable !throttled", "reload_earned"],

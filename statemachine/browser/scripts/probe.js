@@ -116,7 +116,7 @@ function locate(rows, layout, { id, reply, seen, pick }) {
   if (start < 0) return null;
   let end = start + 1;
   while (end < rows.length && !userIn(rows[end], layout)) end++;
-  return { rows: rows.slice(start, end), prompted };
+  return { rows: rows.slice(start, end), prompted, followed: end < rows.length };
 }
 
 const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
@@ -238,7 +238,7 @@ api.probe = (target) => {
   if (ours) {
     const [id, reply = null] = ours.prompted ? ours.rows.map((row) => idOf(row, layout)) : [target.id, target.reply];
     view.target = { id, reply, seen: true, exact: target.exact };
-    seen.exchange = { id, reply, ...readExchange(ours.rows, layout, hits, target.exact) };
+    seen.exchange = { id, reply, followed: ours.followed, ...readExchange(ours.rows, layout, hits, target.exact) };
   } else if (layout) {
     view.users = rows.filter((row) => userIn(row, layout));
     seen.count = view.users.length;
