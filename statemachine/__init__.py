@@ -3,7 +3,22 @@
 The names below and `lastword.aio` are the public API. Every other module is internal.
 """
 
-from .api import ask, events, get, resume, send, sessions, stop, submit, wait
+from .api import (
+    ask,
+    drafts,
+    events,
+    export,
+    get,
+    last_question,
+    resume,
+    retry,
+    search,
+    send,
+    sessions,
+    stop,
+    submit,
+    wait,
+)
 from .errors import (
     Failed,
     LastwordError,
@@ -14,13 +29,14 @@ from .errors import (
     TimedOut,
     UsageError,
 )
-from .session import Event, Session
+from .session import Event, Match, Session
 from .version import VERSION as __version__
 
 __all__ = [
     "Event",
     "Failed",
     "LastwordError",
+    "Match",
     "NeedsPerson",
     "NotSent",
     "Session",
@@ -30,9 +46,14 @@ __all__ = [
     "UsageError",
     "__version__",
     "ask",
+    "drafts",
     "events",
+    "export",
     "get",
+    "last_question",
     "resume",
+    "retry",
+    "search",
     "send",
     "sessions",
     "stop",

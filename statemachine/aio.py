@@ -5,14 +5,30 @@ Cancelling a call leaves its session running.
 
 import asyncio
 from collections.abc import AsyncIterator
-from typing import Unpack
+from typing import Literal, Unpack
 
 from . import api
 from .client import follow
+from .client.history import Filters
 from .client.options import Duration, Options
-from .session import Event, Session
+from .session import Event, Match, Session
 
-__all__ = ["ask", "events", "get", "resume", "send", "sessions", "stop", "submit", "wait"]
+__all__ = [
+    "ask",
+    "drafts",
+    "events",
+    "export",
+    "get",
+    "last_question",
+    "resume",
+    "retry",
+    "search",
+    "send",
+    "sessions",
+    "stop",
+    "submit",
+    "wait",
+]
 
 
 async def submit(prompt: str, **options: Unpack[Options]) -> Session:
@@ -72,6 +88,38 @@ async def stop(id: Session | str) -> Session:
 
 async def resume(id: Session | str, *, timeout: Duration | None = None, url: str | None = None) -> Session:
     return await asyncio.to_thread(api.resume, id, timeout=timeout, url=url)
+
+
+async def retry(
+    id: Session | str,
+    *,
+    model: str | None = None,
+    effort: str | None = None,
+    timeout: Duration | None = None,
+    force: bool = False,
+) -> Session:
+    return await asyncio.to_thread(api.retry, id, model=model, effort=effort, timeout=timeout, force=force)
+
+
+async def drafts(id: Session | str, *, limit: Duration | None = None) -> AsyncIterator[str]:
+    with api.following(id, limit) as follower:
+        while not follower.over:
+            follower.poll()
+            for text in follower.drafts().values():
+                yield text
+            await asyncio.sleep(follow.TICK)
+
+
+async def last_question() -> list[Session]:
+    return await asyncio.to_thread(api.last_question)
+
+
+async def search(words: str = "", *, limit: int = 20, **filters: Unpack[Filters]) -> list[Match]:
+    return await asyncio.to_thread(api.search, words, limit=limit, **filters)
+
+
+async def export(id: Session | str, *, files: Literal["fold", "list"] = "fold") -> str:
+    return await asyncio.to_thread(api.export, id, files=files)
 
 
 async def _stream(follower: follow.Follower) -> AsyncIterator[Event]:

@@ -6,18 +6,19 @@ import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 from .client import commands, follow
 from .client.options import Duration, Options
 from .client.runner_watch import RunnerWatch, runner_notices
 from .errors import way_back
 from .home import Home
-from .session import Event, Session, id_of
+from .session import Event, Match, Session, id_of
 from .store import Store
 
 if TYPE_CHECKING:
     from .client.confinement import Confinement
+    from .client.history import Filters
 
 Notifier = Callable[[Event], Awaitable[object] | object]
 NOTIFIER_GRACE = 15  # Seconds that a slow notifier gets once the wait is over.
@@ -75,7 +76,7 @@ def events(id: Session | str, *, limit: Duration | None = None) -> Iterator[Even
 
 
 def get(id: Session | str) -> Session:
-    """The session as it is now. `id` may be a unique prefix, or "last"."""
+    """The session as it is now. `id` may be a unique prefix, a key, or "last"."""
     with follow.store_of([id_of(id)]) as store:
         session = store.get(id_of(id))
         if not session.done:
@@ -109,12 +110,63 @@ def resume(id: Session | str, *, timeout: Duration | None = None, url: str | Non
         return commands.resume(store, id_of(id), timeout, url)
 
 
+def retry(
+    id: Session | str,
+    *,
+    model: str | None = None,
+    effort: str | None = None,
+    timeout: Duration | None = None,
+    force: bool = False,
+) -> Session:
+    """Ask a failed question again, and return the new session at once.
+
+    Without `force`, it refuses where the site may still have the answer.
+    """
+    from .client.retry import retry as again
+
+    with follow.store_of([id_of(id)]) as store:
+        name = again(store, id_of(id), model=model, effort=effort, timeout=timeout, force=force)
+        with way_back([name]):
+            return store.get(name)
+
+
+def drafts(id: Session | str, *, limit: Duration | None = None) -> Iterator[str]:
+    """The whole text so far, each time that it changes, until the session ends. None of it is the answer."""
+    with following(id, limit) as follower:
+        while not follower.over:
+            follower.poll()
+            yield from follower.drafts().values()
+            time.sleep(follow.TICK)
+
+
+def last_question() -> list[Session]:
+    """The newest question, as one session for each vendor that it went to."""
+    with Store(Home.locate()) as store:
+        return [store.get(each.id) for each in store.last_question()]
+
+
+def search(words: str = "", *, limit: int = 20, **filters: "Unpack[Filters]") -> list[Match]:
+    """Sessions whose prompt and answer hold all the words, best first."""
+    from .client import history
+
+    with Store(Home.locate()) as store:
+        return history.search(store, words, limit, **filters)
+
+
+def export(id: Session | str, *, files: Literal["fold", "list"] = "fold") -> str:
+    """The session's conversation as Markdown. Inlined files are folded away, or only listed."""
+    from .client import export as document
+
+    with Store(Home.locate()) as store:
+        return document.export(store, id_of(id), files)
+
+
 @contextmanager
 def following(
     id: Session | str, limit: Duration | None = None, until: Callable[[Session], bool] = follow.is_done
 ) -> Iterator[follow.Follower]:
     with follow.store_of([id_of(id)]) as store:
-        follower = follow.Follower(store, [id_of(id)], limit, until)
+        follower = follow.Follower(store, [store.resolve(id_of(id))], limit, until)
         with way_back(follower.sessions):
             yield follower
 

@@ -1,31 +1,47 @@
 """Where state lives, and which browser the environment asks for."""
 
 import os
+import re
 import stat
 import sys
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from .errors import LastwordError
+from .errors import LastwordError, UsageError
 
 DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE")
 BUS = "DBUS_SESSION_BUS_ADDRESS"
 _DESKTOP = (*DISPLAY, BUS, "XDG_CURRENT_DESKTOP", "KDE_SESSION_VERSION")
+_PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 
 
 @dataclass(frozen=True, slots=True)
 class Home:
     path: Path
+    profile_name: str | None = None  # It chooses the browser. All else is shared between profiles.
 
     @classmethod
     def locate(cls) -> Self:
+        profile = os.environ.get("LASTWORD_PROFILE") or None
         if chosen := os.environ.get("LASTWORD_HOME"):
-            return cls(Path(chosen).expanduser().absolute())
+            return cls(Path(chosen).expanduser().absolute()).on(profile)
         from platformdirs import user_data_path
 
-        return cls(user_data_path("lastword", appauthor=False))
+        return cls(user_data_path("lastword", appauthor=False)).on(profile)
+
+    def on(self, profile: str | None) -> Self:
+        """The same home with that profile's browser. None and "default" are the unnamed profile."""
+        name = "default" if profile is None else profile.lower()
+        if not _PROFILE_NAME.fullmatch(name):
+            raise UsageError(f"{profile!r} is no name for a profile; use up to 40 letters, digits, - and _")
+        return replace(self, profile_name=None if name == "default" else name)
+
+    def profiles(self) -> list[Self]:
+        """The unnamed one, and every other that has been used."""
+        names = sorted(each.name for each in self.path.glob("profiles/*/"))
+        return [self.on(name) for name in (None, *filter(_PROFILE_NAME.fullmatch, names))]
 
     def create(self) -> None:
         try:
@@ -58,12 +74,17 @@ class Home:
         return self.path / "store.sqlite"
 
     @property
+    def browser(self) -> Path:
+        """Holds the profile, and the records and the log of the browser that runs on it."""
+        return self.path / "profiles" / self.profile_name if self.profile_name else self.path
+
+    @property
     def profile(self) -> Path:
-        return self.path / "profile"
+        return self.browser / "profile"
 
     @property
     def sign_in(self) -> Path:
-        return self.path / "sign-in.json"
+        return self.browser / "sign-in.json"
 
     @property
     def settings(self) -> Path:
@@ -93,6 +114,10 @@ class Home:
     @property
     def cache(self) -> Path:
         return self.path / "cache"
+
+    @property
+    def routes(self) -> Path:
+        return self.cache / "routes.json"
 
     def folder(self, session: str) -> Path:
         """Holds a session's uploads, its generated files and its saved page."""

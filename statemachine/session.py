@@ -1,5 +1,7 @@
 """What callers see of a session: its record, and the events of its log."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -39,6 +41,8 @@ class Session:
     served_model: str | None = None  # as the answer's markup names it
     key: str | None = None
     parent: str | None = None
+    retry_of: str | None = None
+    profile: str | None = None  # None is the unnamed one
 
     @property
     def done(self) -> bool:
@@ -65,10 +69,26 @@ class Session:
         step = REASONS[self.reason][1] if self.reason in REASONS else "run `lastword watch {id}`"
         if self.done and self.reason in RESUMABLE and self.sent != "no" and "lastword resume" not in step:
             step += ", then `lastword resume {id}`"
+        if self.profile:
+            step = re.sub(r"(lastword \w+ \{vendor\})", rf"\1 --profile {self.profile}", step)
         return step.format(id=self.id, vendor=self.vendor)
 
     def to_json(self) -> dict[str, Any]:
         return {**asdict(self), "next_step": self.next_step, "exit_code": self.exit_code}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Match(Session):
+    """A session that a search found."""
+
+    snippet: str = ""  # one line of its answer or prompt, around a word that was sought
+
+
+def overall_exit(codes: Iterable[int]) -> int:
+    """The one that most needs acting on. "Safe to try again" must hold for all of them."""
+    seen = set(codes)
+    code = next((each for each in (5, 7, 4, 3, 1, 6) if each in seen), 0)
+    return 3 if code == 6 and len(seen) > 1 else code
 
 
 def id_of(session: Session | str) -> str:

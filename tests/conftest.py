@@ -1,8 +1,11 @@
+import sys
 from contextlib import ExitStack
 
 import pytest
 from helpers.harness import HOSTED, scratch_home
 
+from lastword.cli import _run
+from lastword.client.runner_watch import RunnerWatch
 from lastword.practice import PracticeSite, scratch
 
 
@@ -39,3 +42,22 @@ def practice():
     """Starts practice sites, which end with the test."""
     with ExitStack() as stack:
         yield lambda skin="chatgpt", **options: stack.enter_context(PracticeSite(skin, **options))
+
+
+@pytest.fixture
+def no_runner(own_home, monkeypatch):
+    """A home in which sessions stay as they are stored."""
+    monkeypatch.setattr(RunnerWatch, "check", lambda _: None)
+    return own_home
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs a command in this process, and returns its exit code, stdout and stderr."""
+
+    def run(*args):
+        monkeypatch.setattr(sys, "argv", ["lastword", *args])
+        monkeypatch.setattr("lastword.cli.prompt.read_stdin", lambda _: b"")
+        return _run(), *capsys.readouterr()
+
+    return run

@@ -19,9 +19,9 @@ PAGE_BYTES = 30_000
 _MOST_NOTICES = 10
 _BRIEF = ("id", "vendor", "state", "done", "sent", "reason", "key", "warnings")
 _COMMAND = re.compile(r"(?:run )?`lastword (\w+)([^`]*)`|(?<![\w'\"/-])(--[a-z]+|-f)\b")
-_TOOLS = {"watch": "wait", "resume": "resume", "stop": "stop", "status": "status"}
+_TOOLS = {"watch": "wait", "resume": "resume", "stop": "stop", "status": "status", "retry": "retry"}
 _ARGUMENTS = {"--file": "files", "-f": "files", "--continue": "follow_up"} | {
-    f"--{name}": name for name in ("url", "model", "effort", "vendor", "timeout", "key")
+    f"--{name}": name for name in ("url", "model", "effort", "vendor", "timeout", "key", "profile", "force")
 }
 
 
@@ -88,6 +88,13 @@ def with_answer(session: Session, page: int | None) -> dict[str, Any]:
         ]
     place = {"page": page, "next_page": None if last else page + 1}
     return {"message": message, **place, **where, **fields, "answer": None, "page_text": pages[page - 1]}
+
+
+def paged(markdown: str, page: int) -> dict[str, Any]:
+    if page > len(pages := list(_pages(markdown))):
+        raise UsageError(f"there is no page {page}; the last is {len(pages)}")
+    place = {"page": page, "pages": len(pages), "next_page": page + 1 if page < len(pages) else None}
+    return place | {"page_text": pages[page - 1]}
 
 
 def _pages(text: str) -> Iterator[str]:

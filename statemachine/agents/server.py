@@ -20,7 +20,7 @@ from ..client import commands
 from ..client.confinement import Confinement
 from ..client.follow import TICK, store_of
 from ..client.options import Options
-from ..client.plan import checked_address
+from ..client.route import checked_address
 from ..errors import LastwordError, SessionError, UsageError
 from ..home import Home
 from ..schema.base import suggestion
@@ -41,7 +41,7 @@ _INSTRUCTIONS = (
     " in `pages`: read every page, or `answer_file`."
 )
 
-Id = Annotated[str, Field(description='A session id, a unique prefix of one, or "last".')]
+Id = Annotated[str, Field(description='A session id, a unique prefix of one, its key, or "last".')]
 Page = Annotated[int | None, Field(ge=1, description="Get a long answer in pages that no client cuts.")]
 Timeout = Annotated[str | float | None, Field(description='The deadline: seconds, or "90m".')]
 
@@ -88,10 +88,13 @@ async def send(
     key: Annotated[str | None, Field(description="A repeat with this key joins the first session.")] = None,
     url: Annotated[str | None, Field(description="A self-hosted app, a project or a conversation.")] = None,
     timeout: Timeout = None,
+    profile: Annotated[
+        str | None, Field(description="A set of sign-ins. Only if the user names one.")
+    ] = None,
 ) -> dict[str, Any]:
     """Send a prompt to an AI chat site. Returns the session's id at once; collect the answer with `wait`."""
     options = Options(vendor=vendor, model=model, effort=effort, files=files or (), follow_up=follow_up)
-    options |= {"key": key, "url": url, "timeout": timeout}
+    options |= {"key": key, "url": url, "timeout": timeout, "profile": profile}
     with _as_tool_error():
         session = await asyncio.to_thread(api.submit_within, _confinement(roots), prompt, options)
         return results.with_answer(session, _page(None)) | _about_runner(session)
@@ -154,6 +157,48 @@ async def resume(
         with store_of([id]) as store:
             session = await asyncio.to_thread(commands.resume, store, id, timeout, url, LONGEST_WAIT)
         return results.with_answer(session, _page(None))
+
+
+@server.tool()
+async def retry(
+    id: Id,
+    model: str | None = None,
+    timeout: Timeout = None,
+    force: Annotated[bool, Field(description="Even if the site may have the answer. Ask the user.")] = False,
+) -> dict[str, Any]:
+    """Send a failed question again, with the same text and files. Spends quota. `wait` for the new id."""
+    with _as_tool_error():
+        if confinement := _confinement(ListRootsResult(roots=[])):
+            with store_of([id]) as store:
+                confinement.check_address(store.job(store.resolve(id)).url)
+        session = await aio.retry(id, model=model, timeout=timeout, force=force)
+        return results.with_answer(session, _page(None)) | _about_runner(session)
+
+
+@server.tool(annotations=_READ_ONLY)
+async def search(
+    words: Annotated[str, Field(description='All must occur. A phrase goes in "double quotes".')],
+    vendor: str | None = None,
+    state: str | None = None,
+    since: Annotated[str | None, Field(description='A date, or an age such as "7d".')] = None,
+    until: str | None = None,
+    limit: Annotated[int, Field(ge=0, le=50)] = 10,
+) -> dict[str, Any]:
+    """Find earlier prompts and answers, best first, before asking again. `status` gives one's answer."""
+    with _as_tool_error():
+        found = await aio.search(words, limit=limit, vendor=vendor, state=state, since=since, until=until)
+    return {
+        "sessions": [
+            results.brief(each) | {"created_at": each.created_at, "snippet": each.snippet} for each in found
+        ]
+    }
+
+
+@server.tool(annotations=_READ_ONLY)
+async def export(id: Id, page: Page = None) -> dict[str, Any]:
+    """A session's whole conversation as Markdown, in pages. Inlined files are only listed."""
+    with _as_tool_error():
+        return results.paged(await aio.export(id, files="list"), page or 1)
 
 
 @server.tool()

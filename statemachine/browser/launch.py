@@ -94,7 +94,7 @@ class Launch:
     def start(self, home: Home, flags: Sequence[str]) -> subprocess.Popen[bytes]:
         snap.move_profile_within_reach(home, self.program)
         # Without the folder, Chrome falls back to the everyday profile.
-        _profile(home).mkdir(mode=0o700, exist_ok=True)
+        _profile(home).mkdir(mode=0o700, parents=True, exist_ok=True)
         command = [self.program, f"--user-data-dir={_profile(home)}", "--no-first-run"]
         command += ["--no-default-browser-check", *sandbox_flags()]
         command += [f"{keyring.FLAG}{self.keyring}"] if self.keyring else []
@@ -140,7 +140,7 @@ def remember(home: Home, plan: Launch, *, signed_in: bool = False) -> None:
 
 
 def log_of(home: Home) -> Path:
-    return home.path / "browser.log"
+    return home.browser / "browser.log"
 
 
 def sandbox_flags() -> list[str]:
@@ -191,7 +191,8 @@ def own_endpoint(home: Home, timeout: float = _REPLY_SECONDS) -> str | None:
 
 
 def launch_lock(home: Home) -> FileLock:
-    return FileLock(home.path / "browser.lock", timeout=0)
+    home.browser.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return FileLock(home.browser / "browser.lock", timeout=0)
 
 
 def ensure_running(home: Home, choice: BrowserChoice, extra: Sequence[str]) -> str:
@@ -211,7 +212,7 @@ def close_own(home: Home) -> None:
 
 
 def _record(home: Home) -> Path:
-    return home.path / "browser.json"
+    return home.browser / "browser.json"
 
 
 def _profile(home: Home) -> Path:

@@ -19,7 +19,7 @@ def move_profile_within_reach(home: Home, program: str) -> None:
         return
     if home.profile.is_symlink() or (home.profile.exists() and any(home.profile.iterdir())):
         return
-    mark = hashlib.sha256(bytes(home.path)).hexdigest()[:12]
+    mark = hashlib.sha256(bytes(home.browser)).hexdigest()[:12]
     place = Path.home() / "snap" / name / "common" / f"lastword-{mark}"
     place.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileNotFoundError):

@@ -11,7 +11,7 @@ import typer
 
 from ..errors import LastwordError, in_words
 from ..version import VERSION
-from . import asking, learn, models, records, setup, streams, tools, vendor_tools, waiting
+from . import asking, history, learn, models, records, setup, streams, tools, vendor_tools, waiting
 from .output import say
 from .prompt import PromptCommand
 
@@ -30,13 +30,16 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
     *asking.COMMANDS,
     *waiting.COMMANDS,
     *records.COMMANDS,
+    *history.COMMANDS,
     *setup.COMMANDS,
     *models.COMMANDS,
     *learn.COMMANDS,
     *tools.COMMANDS,
 )
 for command in _COMMANDS:
-    app.command(cls=PromptCommand if command in asking.COMMANDS else None)(command)
+    app.command(
+        cls=PromptCommand if command in (asking.ask, asking.send) else None,
+    )(command)
 app.add_typer(vendor_tools.app, name="vendors")
 
 

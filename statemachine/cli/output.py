@@ -4,9 +4,10 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ..errors import error_for
-from ..session import Session
+from ..session import Session, overall_exit
 from ..text import one_line, printable
 from .destination import is_stdout, write_whole
 
@@ -31,8 +32,8 @@ def emit(text: str, path: Path | None = None) -> None:
 def report(sessions: Sequence[Session], path: Path | None, *, quiet: bool = False) -> int:
     """Gives out the answers, says why any is missing, and returns the exit code."""
     answers = [
-        f"# {label(session)}\n\n{session.answer}" if len(sessions) > 1 else session.answer
-        for session in sessions
+        f"# {heading}\n\n{session.answer}" if len(sessions) > 1 else session.answer
+        for session, heading in zip(sessions, _headings(sessions), strict=True)
         if session.answer is not None
     ]
     for session in sessions:
@@ -44,15 +45,19 @@ def report(sessions: Sequence[Session], path: Path | None, *, quiet: bool = Fals
             say(f"{session.id} saved {file}")
     if answers and (path or not quiet):
         emit("\n\n".join(answers), path)
-    return exit_code(sessions)
+    return overall_exit(session.exit_code for session in sessions)
 
 
-def exit_code(sessions: Sequence[Session]) -> int:
-    """The one that most needs acting on. "Safe to try again" must hold for all of them."""
-    codes = {session.exit_code for session in sessions}
-    code = next(each for each in (5, 7, 4, 3, 1, 6, 0) if each in codes)
-    return 3 if code == 6 and len(codes) > 1 else code
+def one_or_list(values: list[Any]) -> Any:
+    return values[0] if len(values) == 1 else values
 
 
 def label(session: Session) -> str:
     return f"{session.vendor}:{session.model}" if session.model else session.vendor
+
+
+def _headings(sessions: Sequence[Session]) -> list[str]:
+    """The vendors, if those tell the sessions apart."""
+    if len(set(labels := [label(session) for session in sessions])) == len(sessions):
+        return labels
+    return [f"{label(each)} {each.id}: {one_line(each.prompt, 60)}" for each in sessions]

@@ -3,26 +3,34 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
 
+from ..client.commands import note_collected
 from ..client.follow import TICK, Follower
 from ..client.runner_watch import runner_notices
 from ..durations import format_duration
 from ..errors import way_back
-from ..session import Event
-from .output import say
+from ..session import Event, Session
+from ..store import Store
+from .drafts import DraftPrinter
+from .output import one_or_list, print_json, report, say
 
 HEARTBEAT_SECONDS = 20
 
 
 def follow(
-    follower: Follower, on_events: Callable[[list[Event]], None] = lambda _: None, *, live: bool = True
+    follower: Follower,
+    on_events: Callable[[list[Event]], None] = lambda _: None,
+    *,
+    live: bool = True,
+    stream: bool = False,
 ) -> None:
     """Returns when the follower is over."""
     on_events(follower.poll())
     if not follower.over:
-        with _view(follower, live) as refresh:
+        with _with_drafts(follower) if stream else _view(follower, live) as refresh:
             while not follower.over:
                 refresh()
                 time.sleep(TICK)
@@ -30,6 +38,21 @@ def follow(
             refresh()
     for notice in runner_notices(follower.store, follower.sessions.values()):
         say(f"lastword: {notice}")
+
+
+def collect(follower: Follower, output: Path | None, json: bool, *, stream: bool = False) -> int:
+    """Waits, gives out the answers, and returns the exit code."""
+    follow(follower, stream=stream)
+    sessions = follower.results()
+    if json:
+        print_json(one_or_list([session.to_json() for session in sessions]))
+    return hand_over(follower.store, sessions, output, json)
+
+
+def hand_over(store: Store, sessions: Sequence[Session], output: Path | None, json: bool) -> int:
+    code = report(sessions, output, quiet=json)
+    note_collected(store, sessions, reported=True)
+    return code
 
 
 @contextmanager
@@ -48,17 +71,33 @@ def _view(follower: Follower, live: bool) -> AbstractContextManager[Callable[[],
         from ..views.live import following
 
         return following(follower.store, list(follower.sessions))
-    return nullcontext(_Lines(follower).refresh)
+    return nullcontext(Lines(follower.sessions, say).refresh)
 
 
-class _Lines:
-    def __init__(self, follower: Follower) -> None:
-        self._follower = follower
+@contextmanager
+def _with_drafts(follower: Follower) -> Iterator[Callable[[], None]]:
+    drafts = DraftPrinter(named=len(follower.sessions) > 1)
+    lines = Lines(follower.sessions, drafts.say)
+
+    def refresh() -> None:
+        for name, text in follower.drafts().items():
+            drafts.show(name, text)
+        lines.refresh()
+
+    try:
+        yield refresh
+    finally:
+        drafts.end_line()
+
+
+class Lines:
+    def __init__(self, sessions: Mapping[str, Session], tell: Callable[[str], None]) -> None:
+        self._sessions, self._tell = sessions, tell
         self._last: dict[str, tuple[str, float]] = {}
 
     def refresh(self) -> None:
         now = time.monotonic()
-        for session in self._follower.sessions.values():
+        for session in self._sessions.values():
             phase = session.state.replace("stable", "streaming")  # These two can alternate quickly.
             told, at = self._last.get(session.id, ("", now))
             if phase != told or (now - at >= HEARTBEAT_SECONDS and not session.done):
@@ -66,4 +105,6 @@ class _Lines:
                 elapsed = format_duration(time.time() - session.created_at)
                 size = f", {session.chars:,} chars" if session.chars else ""
                 step = f"; {session.next_step}" if session.state == "blocked" else ""
-                say(f"{session.id} {session.vendor} {session.state} {elapsed}{size}: {session.holding}{step}")
+                self._tell(
+                    f"{session.id} {session.vendor} {session.state} {elapsed}{size}: {session.holding}{step}"
+                )

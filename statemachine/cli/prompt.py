@@ -15,6 +15,7 @@ from .output import say
 from .streams import read_stdin
 
 _AFTER_DASHES = 'a prompt that starts with "-" goes last, after --, as in: lastword ask -- "-O2 or -O3?"'
+_USUAL_BYTES = 4_000_000
 _ONE_PATTERN = "each --file takes one pattern, so quote it, as in -f '*.py'"
 
 
@@ -33,10 +34,19 @@ class PromptCommand(TyperCommand):
                     raise UsageError(f"{one_line(word, 40)!r} is no option; {_AFTER_DASHES}")
                 if not word.startswith("--"):
                     ctx.meta["dashed"] = word  # -m"Deep Think", or "-fPIC or not?"
+        typed = [*args]
         if (extra := super().parse_args(ctx, args)) and not ctx.resilient_parsing:
             globbed = ctx.params.get("files") and os.path.exists(ctx.params.get("prompt") or "")
             fix = _ONE_PATTERN if globbed else 'put the prompt in quotes, as in: lastword ask "Why is that?"'
+            if "-c" in typed and len(extra) == 1 and " " in extra[0]:
+                fix = "-c takes no id, so write --continue ID"
             raise UsageError(f"too many arguments, from {one_line(extra[0], 40)!r} on; {fix}")
+        if (
+            len((ctx.params.get("follow_up") or "").split()) > 2
+            and not (ctx.params.get("prompt") or ctx.resilient_parsing)
+            and os.isatty(0)
+        ):
+            raise UsageError("--continue takes a session's id; to follow up the last question, use -c")
         return extra
 
     def invoke(self, ctx: Any) -> Any:
@@ -68,13 +78,13 @@ def read_prompt(home: Home, typed: str | None, *, with_files: bool) -> tuple[str
 
 
 def _piped(home: Home) -> str:
-    from ..schema.settings import load_settings
-
-    most = 4 * load_settings(home).limits.prompt_chars + 8
     hint = threading.Timer(3, say, ["waiting for stdin to end; add </dev/null if nothing is piped in"])
     hint.daemon = True
     if not os.isatty(0):
         hint.start()
-    piped = read_stdin(most)
+    if len(piped := read_stdin(_USUAL_BYTES)) == _USUAL_BYTES:
+        from ..schema.settings import load_settings  # Slow to import.
+
+        piped += read_stdin(4 * load_settings(home).limits.prompt_chars + 8)
     hint.cancel()
     return piped.decode("utf-8-sig", "surrogateescape")

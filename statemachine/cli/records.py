@@ -13,7 +13,7 @@ from ..errors import UsageError
 from ..home import Home
 from ..store import Store, space
 from .output import emit, print_json, say
-from .parameters import Id, Json, session_ids
+from .parameters import Id, Json, is_file, session_ids
 
 
 def status(
@@ -93,7 +93,7 @@ def replay(
     """
     from ..views.replay import export_trace, format_replay, load_trace, rerun
 
-    if not target.isalnum() or Path(target).is_file():
+    if is_file(target):
         result = rerun(load_trace(Path(target)))
     else:
         with Store(Home.locate()) as store:

@@ -8,17 +8,20 @@ from typer import Argument
 from ..home import Home
 from ..text import one_line
 from .output import emit, print_json, say
-from .parameters import Json, Url, vendor_names
+from .parameters import Json, Profile, Url, vendor_names
 
 
 def login(
-    vendor: Annotated[str, Argument(metavar="VENDOR", autocompletion=vendor_names)], url: Url = None
+    vendor: Annotated[str, Argument(metavar="VENDOR", autocompletion=vendor_names)],
+    url: Url = None,
+    profile: Profile = None,
 ) -> int:
     """Sign in once, in an ordinary browser window on lastword's own profile.
 
     \b
     Examples:
       lastword login chatgpt
+      lastword login chatgpt --profile work
       lastword login openwebui --url http://localhost:8080
     """
     from ..health.login import sign_in
@@ -33,6 +36,7 @@ def doctor(
         str | None, Argument(help="Also open its site, to check it.", autocompletion=vendor_names)
     ] = None,
     url: Url = None,
+    profile: Profile = None,
     json: Json = False,
 ) -> int:
     """Check the set-up, and name the fix. Sends nothing.

@@ -88,7 +88,8 @@ def run() -> int:
 def _scratch_home() -> Iterator[Home]:
     with tempfile.TemporaryDirectory(prefix="lastword-demo-", ignore_cleanup_errors=True) as folder:
         home = Home(Path(folder))
-        os.environ.pop("LASTWORD_CDP_URL", None)
+        for name in ("LASTWORD_CDP_URL", "LASTWORD_PROFILE"):
+            os.environ.pop(name, None)
         os.environ.update(LASTWORD_HOME=folder, LASTWORD_HEADLESS="1")
         scratch.prepare(home)
         try:

@@ -9,7 +9,7 @@ from ..home import Home
 from ..store import Store
 from .destination import check_writable
 from .output import emit
-from .parameters import Output, session_ids
+from .parameters import Output, Profile, session_ids
 
 Format = Literal["mermaid", "dot", "svg"]
 _BY_SUFFIX: dict[str, Format] = {".dot": "dot", ".gv": "dot", ".svg": "svg"}
@@ -64,6 +64,7 @@ def mcp(
             "--confined", help="Send only the project's files, and only to configured vendors or loopback."
         ),
     ] = False,
+    profile: Profile = None,
 ) -> None:
     """Serve the Model Context Protocol on stdio.
 

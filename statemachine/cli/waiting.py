@@ -2,46 +2,57 @@
 
 import time
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from .. import api
 from ..client import commands
 from ..client.follow import Follower, store_of
 from ..client.options import seconds
 from ..client.runner_watch import RunnerWatch, runner_notices
+from ..errors import UsageError
 from ..session import FINAL_STATES, Event, Session, stop_outcome
 from .destination import check_writable
-from .output import print_json, report, say
-from .parameters import Id, Ids, Json, Output, Timeout, Wait
-from .progress import attending, follow
+from .output import print_json, say
+from .parameters import Id, Ids, Json, Output, Stream, Timeout, Wait
+from .progress import attending, collect, follow, hand_over
 
 _TAKING_SECONDS = 20  # Even with a shorter --wait: enough to replace a suspended runner.
 
 
-def watch(ids: Ids, wait: Wait = None, output: Output = None, json: Json = False) -> int:
+def watch(
+    ids: Ids = None,
+    every: Annotated[
+        bool, Option("--all", help="All that are running, or were sent and have not been collected.")
+    ] = False,
+    wait: Wait = None,
+    stream: Stream = False,
+    output: Output = None,
+    json: Json = False,
+) -> int:
     """Wait for sessions, and print their answers.
 
     With --json, stream one event a line; each session's last line also has the session's fields.
 
     \b
-    Example:
+    Examples:
       lastword watch last --wait 5m
+      lastword watch --all
     """
+    if not (ids or every):
+        raise UsageError("name a session, as in `lastword watch last`, or give --all")
     check_writable(output, json)
-    with store_of(ids) as store, attending((follower := Follower(store, ids, wait)).sessions):
-        stream = _EventStream(follower)
-        follow(follower, stream.write if json else lambda _: None, live=not json)
-        results = follower.results()
-        for session in (each for each in results if json and not each.done):
-            last = stream.last.get(session.id) or Event(
-                seq=0, session=session.id, at=0, kind="note", state=""
-            )
-            note = replace(last, at=time.time(), kind="note", state=session.state, source=None, guards="")
-            print_json(replace(note, text="the wait ran out").to_json(session), indent=None)
-        return report(results, output, quiet=json)
+    with store_of(ids := ids or []) as store:
+        follower = Follower(store, [*ids, *(store.outstanding() if every else ())], wait)
+        if not follower.sessions:
+            say("no session is running, and none waits to be collected")
+        with attending(follower.sessions):
+            events = _EventStream(follower)
+            follow(follower, events.write if json else lambda _: None, live=not json, stream=stream)
+            results = follower.results()
+            for session in (each for each in results if json and not each.done):
+                events.write_unfinished(session)
+            return hand_over(store, results, output, json)
 
 
 def poll(id: Id, output: Output = None, json: Json = False) -> int:
@@ -57,7 +68,9 @@ def poll(id: Id, output: Output = None, json: Json = False) -> int:
             RunnerWatch(store).check()
         for notice in runner_notices(store, [session]):
             say(f"lastword: {notice}")
-        return _report_one(session, output, json)
+        if json:
+            print_json(session.to_json())
+        return hand_over(store, [session], output, json)
 
 
 def resume(
@@ -67,6 +80,7 @@ def resume(
     ] = None,
     timeout: Timeout = None,
     wait: Wait = None,
+    stream: Stream = False,
     output: Output = None,
     json: Json = False,
 ) -> int:
@@ -84,8 +98,7 @@ def resume(
         name = commands.resume(store, id, timeout, url, patience).id
         left = limit and round(max(0, limit - (time.monotonic() - began)), 3)
         with attending([name]):
-            follow(follower := Follower(store, [name], left))
-            return _report_one(follower.results()[0], output, json)
+            return collect(Follower(store, [name], left), output, json, stream=stream)
 
 
 def stop(id: Id, json: Json = False) -> int:
@@ -95,17 +108,13 @@ def stop(id: Id, json: Json = False) -> int:
     Example:
       lastword stop last
     """
-    session = api.stop(id)
+    with store_of([id]) as store:
+        session = commands.stop(store, id)
+        commands.note_collected(store, [session] if session.state == "cancelled" else [], reported=True)
     if json:
         print_json(session.to_json())
     say(f"{session.id} {stop_outcome(session)}; sent: {session.sent}")
     return 0 if session.done else 1
-
-
-def _report_one(session: Session, output: Path | None, json: bool) -> int:
-    if json:
-        print_json(session.to_json())
-    return report([session], output, quiet=json)
 
 
 class _EventStream:
@@ -121,6 +130,11 @@ class _EventStream:
             ends = event is self.last[event.session] and event.state in FINAL_STATES
             session = self._follower.store.get(event.session) if ends else None
             print_json(event.to_json(session), indent=None)
+
+    def write_unfinished(self, session: Session) -> None:
+        last = self.last.get(session.id) or Event(seq=0, session=session.id, at=0, kind="note", state="")
+        note = replace(last, at=time.time(), kind="note", state=session.state, source=None, guards="")
+        print_json(replace(note, text="the wait ran out").to_json(session), indent=None)
 
 
 COMMANDS = (watch, poll, resume, stop)

@@ -1,16 +1,18 @@
 """The writes that commands make: new sessions, requests to the runner, and pruning."""
 
-import secrets
+import os
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..core.reasons import RESUMABLE
 from ..errors import Unanswered, UsageError, way_back
 from ..session import Session
-from ..store import Damaged, Store, environment, space
+from ..store import Damaged, Store, StoreError, environment, space
+from ..store.job import Job
 from .options import Duration, seconds
 from .runner_watch import RunnerWatch
 
@@ -26,7 +28,8 @@ def submit(store: Store, plans: Sequence["Plan"]) -> list[str]:
     """All of them or none."""
     runner = RunnerWatch(store)
     with runner.transaction():
-        ids = [_joined(store, plan) or _add(store, plan) for plan in plans]
+        now = time.time()  # The same time marks them as one question.
+        ids = [_joined(store, plan) or _add(store, plan, now) for plan in plans]
     with way_back(ids):
         runner.check()
     return ids
@@ -68,6 +71,20 @@ def resume(
 def focus(store: Store, name: str) -> None:
     if not _request(store, session := store.resolve(name), "focus"):
         raise _not_taken(session)
+
+
+def note_collected(store: Store, sessions: Sequence[Session], *, reported: bool) -> None:
+    """For `watch --all`, which gives each session's end once. `reported`: those that ended were shown."""
+    waiting = store.uncollected()
+    changes = {
+        each.id: collected
+        for each in sessions
+        if (collected := reported and each.done) == (each.id in waiting)
+    }
+    if changes:
+        with suppress(StoreError), RunnerWatch(store).transaction(durable=False):  # Not worth failing for.
+            for name, collected in changes.items():
+                store.set_collected(name, collected)
 
 
 def prune(store: Store, older_than: str) -> list[str]:
@@ -146,30 +163,37 @@ def _joined(store: Store, plan: "Plan") -> str | None:
     return earlier.id
 
 
-def _add(store: Store, plan: "Plan") -> str:
-    name, now = "".join(secrets.choice(_ID_LETTERS) for _ in range(8)), time.time()
-    folder = store.home.uploads(name)
-    try:
-        for file, content in plan.message.uploads.items():
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / file).write_bytes(content)
-        environment.keep(store.home, name, plan.job.notify)
-    except OSError as error:
-        shutil.rmtree(folder.parent, ignore_errors=True)
-        raise store.home.unwritable(error.strerror) from error
-    session = Session(
-        id=name,
-        vendor=plan.vendor,
+def _add(store: Store, plan: "Plan", now: float) -> str:
+    question = Session(
+        id="",
+        vendor=plan.route.vendor,
         state="queued",
         prompt=plan.message.text,
         created_at=now,
         deadline=now + plan.job.timeout,
-        holding="waiting for the runner",
         notices=tuple(plan.notices),
         model=plan.model,
         effort=plan.effort,
         key=plan.key,
         parent=plan.parent,
+        profile=plan.profile,
     )
-    store.add(session, plan.job, plan.conversation)
+    return enqueue(store, question, plan.job, plan.message.uploads, plan.route.conversation)
+
+
+def enqueue(
+    store: Store, question: Session, job: Job, uploads: Mapping[str, bytes], conversation: str | None
+) -> str:
+    """Inside a transaction. Returns the id that it gave the session."""
+    name = "".join(_ID_LETTERS[byte % len(_ID_LETTERS)] for byte in os.urandom(8))
+    folder = store.home.uploads(name)
+    try:
+        for file, content in uploads.items():
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / file).write_bytes(content)
+        environment.keep(store.home, name, job.notify)
+    except OSError as error:
+        shutil.rmtree(folder.parent, ignore_errors=True)
+        raise store.home.unwritable(error.strerror) from error
+    store.add(replace(question, id=name, holding="waiting for the runner"), job, conversation)
     return name

@@ -9,13 +9,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pathspec import GitIgnoreSpec
 
 from ..errors import UsageError
-from ..schema.settings import Limits
-from .confinement import Confinement
 from .sensitive import holds_private_key, named_as_secret
+
+if TYPE_CHECKING:
+    from ..schema.settings import Limits
+    from .confinement import Confinement
 
 _NEVER = {".git", ".hg", ".svn"}
 
@@ -26,7 +29,7 @@ class Gathered:
     notices: list[str] = field(default_factory=list)
 
 
-def gather(patterns: Sequence[str], limits: Limits, confinement: Confinement | None = None) -> Gathered:
+def gather(patterns: Sequence[str], limits: "Limits", confinement: "Confinement | None" = None) -> Gathered:
     try:
         chosen, notices = _choose(patterns, limits.files, confinement)
         gathered = _read(chosen, limits)
@@ -41,7 +44,7 @@ def gather(patterns: Sequence[str], limits: Limits, confinement: Confinement | N
 
 
 def _choose(
-    patterns: Sequence[str], most: int, confinement: Confinement | None
+    patterns: Sequence[str], most: int, confinement: "Confinement | None"
 ) -> tuple[dict[Path, bool], list[str]]:
     """Each file with whether it was named exactly, and notices."""
     exclusions = [each for each in patterns if each.startswith("!") and not os.path.lexists(each)]
@@ -172,7 +175,7 @@ def _is_rule(line: str) -> bool:
     return True
 
 
-def _read(chosen: dict[Path, bool], limits: Limits) -> Gathered:
+def _read(chosen: dict[Path, bool], limits: "Limits") -> Gathered:
     gathered, total = Gathered(), 0
     for path, exact in chosen.items():
         shown, secret = _shown(path), any(map(named_as_secret, (path, path.resolve())))

@@ -46,7 +46,7 @@ class Follower:
     ) -> None:
         self._give_up = None if limit is None else time.monotonic() + seconds(limit, allow_zero=True)
         self.store, self._until = store, until
-        self.sessions = {session.id: session for session in map(store.brief, names)}
+        self.sessions = {each: store.brief(each) for name in names for each in store.resolve_all(name)}
         self.over = self._resuming = False
         self._began = time.monotonic()
         self._cursors = dict.fromkeys(self.sessions, 0)
@@ -54,6 +54,8 @@ class Follower:
         self._runner = RunnerWatch(store)
         self._overdue_since: dict[str, float] = {}
         self._last_look: float | None = None
+        self._drafts: dict[str, str] = {}
+        self._drafts_revision: int | None = None
 
     def poll(self) -> list[Event]:
         """The events since the last call. Never blocks."""
@@ -77,6 +79,16 @@ class Follower:
             self._check_deadlines()
             self.over = self._give_up is not None and time.monotonic() >= self._give_up
         return sorted(events, key=lambda event: event.seq)
+
+    def drafts(self) -> dict[str, str]:
+        """The whole text so far of each running session whose text has changed since the last call."""
+        if self._drafts_revision == self._revision:
+            return {}
+        self._drafts_revision = self._revision
+        texts = {name: self.store.partial(name) for name, each in self.sessions.items() if not each.done}
+        changed = {name: text for name, text in texts.items() if text and text != self._drafts.get(name)}
+        self._drafts |= changed
+        return changed
 
     def results(self) -> list[Session]:
         """Whole, and no newer than the last events, so that the two agree."""

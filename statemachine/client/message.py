@@ -4,10 +4,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from ..errors import UsageError
-from ..schema.settings import Limits
 from ..text import one_line
+
+if TYPE_CHECKING:
+    from ..schema.settings import Limits
 
 _BUNDLE = "files.txt"
 _NOT_TEXT = re.compile("[\x00\ud800-\udfff]|\\A%PDF-")
@@ -26,7 +29,7 @@ class Message:
         return f"{self.text}\n\n{self.uploads[self.bundle].decode()}" if self.bundle else self.text
 
 
-def compose(prompt: str, contents: Mapping[str, bytes], limits: Limits) -> Message:
+def compose(prompt: str, contents: Mapping[str, bytes], limits: "Limits") -> Message:
     if len(prompt) > limits.prompt_chars:
         raise UsageError(
             f"the prompt is over {limits.prompt_chars:,} characters; attach the text with --file"
@@ -68,10 +71,30 @@ def _newlines(text: str) -> str:
 
 
 def _section(path: str, body: str) -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
     language = re.sub(r"\W", "", PurePosixPath(path).suffix)
+    return f"File: {one_line(path)}\n{fenced(body, language)}"
+
+
+def fenced(body: str, language: str = "") -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
     ending = "" if body.endswith("\n") or not body else "\n"
-    return f"File: {one_line(path)}\n{fence}{language}\n{body}{ending}{fence}"
+    return f"{fence}{language}\n{body}{ending}{fence}"
+
+
+def split_files(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """Undoes `compose`: the prompt, and each inlined file's path and fenced block.
+
+    It reads from the end, because a block's fence is longer than any run of backticks inside it.
+    """
+    end, files = len(text), []
+    while re.fullmatch("`{3,}", fence := text[(closing := text.rfind("\n", 0, end)) + 1 : end]):
+        opening = text.rfind(f"\n{fence}", 0, closing)
+        start = text.rfind("\n", 0, max(opening, 0)) - 1
+        if start < 1 or not text.startswith("\n\nFile: ", start):
+            break
+        files.append((text[start + len("\n\nFile: ") : opening], text[opening + 1 : end]))
+        end = start
+    return text[:end], files[::-1]
 
 
 def _unused(name: str, taken: Mapping[str, bytes]) -> str:

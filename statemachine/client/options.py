@@ -1,8 +1,8 @@
 """The options of a question, as callers give them."""
 
+import os
 from collections.abc import Sequence
-from os import PathLike
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from ..durations import parse_duration
 from ..errors import UsageError
@@ -18,7 +18,7 @@ class Options(TypedDict, total=False):
     """A self-hosted app's address, a project or a conversation."""
     model: str | None
     effort: str | None
-    files: Sequence[str | PathLike[str]]
+    files: Sequence[str | os.PathLike[str]]
     """Files, folders, globs and `!` exclusions."""
     timeout: Duration | None
     """The session's deadline, in seconds or as "20m"."""
@@ -28,6 +28,28 @@ class Options(TypedDict, total=False):
     """A repeated question with this key joins the first one's session."""
     notify: Sequence[str]
     """"desktop", "command:PROGRAM ARGS" or a webhook's address. Replaces the settings' list."""
+    profile: str | None
+    """Which set of sign-ins to use. A follow-up uses its conversation's."""
+
+
+def for_each_vendor(vendors: Sequence[str], shared: Options) -> list[Options]:
+    if len(vendors) < 2:
+        return [shared | {"vendor": vendors[0] if vendors else None}]
+    names = [vendor.lower() for vendor in vendors]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise UsageError(f"--vendor {twice} is given twice; give it once")
+    if shared.get("follow_up"):
+        raise UsageError("--continue asks in one conversation; drop --vendor")
+    key = shared.get("key")
+    questions = [shared | {"vendor": vendor, "key": key and f"{key}/{vendor}"} for vendor in vendors]
+    for vendor, question in zip(vendors, questions, strict=True):
+        if ":" in vendor and not all(":" in name for name in names):
+            question["model"] = None  # --model is for the vendors that name none.
+    return questions
+
+
+def listed(value: Any) -> list[str]:
+    return [os.fspath(each) for each in ([value] if isinstance(value, str | os.PathLike) else value or ())]
 
 
 def seconds(value: Duration, *, allow_zero: bool = False) -> float:

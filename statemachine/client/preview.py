@@ -13,10 +13,11 @@ _WAYS = {"inline": "in the prompt", "bundle": "in the uploaded bundle", "upload"
 def preview(plan: Plan) -> dict[str, Any]:
     message = plan.message
     return {
-        "vendor": plan.vendor,
+        "vendor": plan.route.vendor,
         "url": plan.job.url,
         "model": plan.model,
         "effort": plan.effort,
+        "profile": plan.profile,
         "timeout": plan.job.timeout,
         "prompt": message.text,
         "bundle": message.bundle and message.uploads[message.bundle].decode(),
@@ -38,4 +39,5 @@ def describe(plans: Sequence[Plan]) -> Iterator[str]:
     for plan in plans:
         choice = ", ".join(filter(None, (plan.model, plan.effort))) or "the picker's current model"
         deadline = format_duration(plan.job.timeout)
-        yield f"would ask {plan.vendor} at {plan.job.url} ({choice}; deadline {deadline}); nothing was sent"
+        place = f"{plan.route.vendor} at {plan.job.url}"
+        yield f"would ask {place} ({choice}; deadline {deadline}); nothing was sent"

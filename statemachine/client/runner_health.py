@@ -121,7 +121,8 @@ class Pulse:
             from ..browser.launch import own_process
 
             # A new runner would replace a suspended browser, and lose the tabs with no address yet.
-            return not is_suspended(own_process(store.home)) or self._silent >= HUNG_SECONDS
+            browsers = map(own_process, store.home.profiles())
+            return not any(map(is_suspended, browsers)) or self._silent >= HUNG_SECONDS
         if self._silent < HUNG_SECONDS or not store.runner().get("heartbeat"):
             return False
         with suppress(psutil.Error):

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from ..browser import launch
 from ..client import runner_health
-from ..client.plan import browser_choice, site_address
+from ..client.plan import browser_choice
+from ..client.route import site_address
 from ..client.runner_health import is_running
 from ..client.runner_watch import sandbox_notice
 from ..errors import LastwordError, UsageError
@@ -60,7 +61,8 @@ def examine_site(home: Home, name: str, url: str | None) -> Iterator[Check]:
     finally:
         if not was_running and not is_running(home):  # Only a runner would close it later.
             launch.close_own(home)
-    login = f"run `lastword login {name}{f' --url {url}' if url else ''}`"
+    flags = f" --url {url}" * bool(url) + f" --profile {home.profile_name}" * bool(home.profile_name)
+    login = f"run `lastword login {name}{flags}`"
     if seen["phase"] in ("signed-out", "challenge"):
         wants = "a sign-in" if seen["phase"] == "signed-out" else f"a person ({seen['reason']})"
         yield Check("sign-in", f"{address} wants {wants}", login, 5)
@@ -138,7 +140,8 @@ def _profile(home: Home) -> str:
         return "none yet; `lastword login VENDOR` makes it"
     if not (home.profile.is_dir() and os.access(home.profile, os.W_OK)):
         raise UsageError(f"{home.profile} is not a writable folder; correct that, or move it away")
-    return str(home.profile)
+    others = ", ".join(each.profile_name or "default" for each in home.profiles() if each != home)
+    return f"{home.profile}{f' (also: {others})' * bool(others)}"
 
 
 def _runner(home: Home) -> str:

@@ -14,7 +14,8 @@ from ..browser import launch
 from ..browser.connection import BrowserConnection
 from ..browser.inspection import inspect_tab
 from ..browser.tab import Unreadable
-from ..client.plan import browser_choice, checked_address, site_address
+from ..client.plan import browser_choice
+from ..client.route import checked_address, site_address
 from ..home import BrowserChoice, Home
 from ..schema.catalog import load_vendor, vendor_files
 from ..schema.settings import Settings, load_settings
@@ -47,7 +48,8 @@ def _window_in_use(home: Home) -> bool:
     with Store(home) as store:
         for session in store.recent(0):
             with suppress(Damaged):
-                if not (session.done or session.state == "blocked" or store.job(session.id).browser.headless):
+                idle = session.done or session.state == "blocked" or session.profile != home.profile_name
+                if not (idle or store.job(session.id).browser.headless):
                     return True
     return False
 

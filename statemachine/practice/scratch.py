@@ -48,4 +48,5 @@ def shut_down(home: Home) -> None:
             time.sleep(0.02)
     if runner := runner_process(home):
         end_family(runner, grace=0)
-    close_own(home)
+    for each in home.profiles():
+        close_own(each)

@@ -34,7 +34,10 @@ async def notify(store: Store, name: str, limit: float) -> None:
     event = [each for each in store.events(name) if each.kind == "transition"][-1]
     payload = json.dumps(event.to_json(session))
     title, body = f"lastword: {session.vendor} {session.state}", f"{name}: {one_line(session.prompt, 80)}"
-    desktop, asker = desktop_for(store.home, job.browser), environment.kept(store.home, name)
+    desktop, asker = (
+        desktop_for(store.home.on(session.profile), job.browser),
+        environment.kept(store.home, name),
+    )
 
     async def deliver(target: str) -> None:
         if target == "desktop":

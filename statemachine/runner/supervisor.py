@@ -9,11 +9,11 @@ from contextlib import suppress
 from typing import Any
 
 from ..browser.connection import BrowserConnection
-from ..browser.launch import close_own
+from ..browser.launch import close_own, own_process
 from ..browser.tab import Unreadable
 from ..errors import UsageError
 from ..schema.settings import Limits, default_settings, load_settings
-from ..store import Damaged, Store, StoreError, environment
+from ..store import Damaged, Store, StoreError, environment, index
 from .driver import Driver
 from .notify import notify
 from .owned_tab import close_tab
@@ -26,7 +26,7 @@ _SWEEP_SECONDS = 2
 class Supervisor:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._connections: dict[str | None, BrowserConnection] = {}
+        self._connections: dict[tuple[str | None, str | None], BrowserConnection] = {}
         self._queues: dict[str, SendQueue] = {}
         self._drivers: dict[str, Driver] = {}
         self._notifying: list[str] = []  # sessions that have ended, until their notifications are out
@@ -93,7 +93,7 @@ class Supervisor:
         announced_end = session.ended_at if reopened else None
         try:
             self.store.verify(name)
-            connection = self._connection(self.store.job(name).browser.endpoint)
+            connection = self._connection_of(name)
             if session.vendor not in self._queues:
                 self._queues[session.vendor] = SendQueue(self.store, session.vendor)
             queue = self._queues[session.vendor]
@@ -135,6 +135,7 @@ class Supervisor:
         if name not in self._drivers and name not in self._notifying:
             with self.store.transaction(durable=False):
                 self.store.set_tidy(name)
+                index.add(self.store, name)
                 if all(request["session"] != name for request in self.store.requests()):
                     environment.forget(self.store.home, name)
             self._sweep_due.set()
@@ -148,7 +149,7 @@ class Supervisor:
     async def _focus(self, name: str) -> None:
         with suppress(Unreadable, Damaged):
             for target in self.store.tabs(name)[-1:]:
-                if await (connection := self._connection(self.store.job(name).browser.endpoint)).reach():
+                if await (connection := self._connection_of(name)).reach():
                     await connection.show_tab(target)
 
     async def _sweep_always(self) -> None:
@@ -159,27 +160,32 @@ class Supervisor:
                 await asyncio.wait_for(self._sweep_due.wait(), _SWEEP_SECONDS)
 
     async def _sweep(self) -> None:
-        for target, endpoint in self.store.stray_tabs(self._limits.kept_tabs):
-            if await (connection := self._connection(endpoint)).reach():
+        for target, endpoint, profile in self.store.stray_tabs(self._limits.kept_tabs):
+            if await (connection := self._connection(endpoint, profile)).reach():
                 await close_tab(self.store, connection, target)
 
     async def _retire(self) -> None:
-        """Closes our browser too, unless a tab is open in it: one kept for `resume`, or a person's."""
+        """Closes our browsers too, but for one with an open tab: kept for `resume`, or a person's."""
         await self._sweep()
         with self.store.transaction(durable=False):
-            for target, _ in self.store.stray_tabs(self._limits.kept_tabs):
+            for target, *_ in self.store.stray_tabs(self._limits.kept_tabs):
                 self.store.disown_tab(target)  # Its browser is gone.
-        with suppress(Unreadable):
-            if (own := self._connections.get(None)) and await own.reach() and not await own.targets():
-                await own.quit()
-                await asyncio.to_thread(close_own, self.store.home)
+        for home in filter(own_process, self.store.home.profiles()):
+            with suppress(Unreadable):
+                own = self._connection(None, home.profile_name)
+                if await own.reach() and not await own.targets():
+                    await own.quit()
+                    await asyncio.to_thread(close_own, home)
         for connection in self._connections.values():
             await connection.close()
 
-    def _connection(self, endpoint: str | None) -> BrowserConnection:
-        if endpoint not in self._connections:
-            self._connections[endpoint] = BrowserConnection(self.store.home, endpoint)
-        return self._connections[endpoint]
+    def _connection_of(self, session: str) -> BrowserConnection:
+        return self._connection(self.store.job(session).browser.endpoint, self.store.brief(session).profile)
+
+    def _connection(self, endpoint: str | None, profile: str | None) -> BrowserConnection:
+        if (endpoint, profile) not in self._connections:
+            self._connections[endpoint, profile] = BrowserConnection(self.store.home.on(profile), endpoint)
+        return self._connections[endpoint, profile]
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.add(asyncio.create_task(work))

@@ -64,7 +64,15 @@ MIGRATIONS = (
     CREATE TRIGGER complete_is_final BEFORE UPDATE OF state, fields ON sessions
     WHEN OLD.state = 'complete' BEGIN SELECT RAISE(ABORT, 'a complete session never changes'); END;
     """,
-    "ALTER TABLE requests ADD COLUMN url TEXT",  # where `resume` is to look for the conversation
+    """
+    ALTER TABLE requests ADD COLUMN url TEXT /* where `resume` is to look for the conversation */;
+    ALTER TABLE tabs ADD COLUMN profile TEXT;
+    CREATE TABLE uncollected (session TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE);
+    CREATE VIRTUAL TABLE words USING fts5 (
+        prompt, answer, content = '', tokenize = 'unicode61 remove_diacritics 2'
+    );
+    CREATE TABLE indexed (number INTEGER PRIMARY KEY, answered INTEGER NOT NULL);
+    """,
 )
 
 _BUSY_SECONDS = 30

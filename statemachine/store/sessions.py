@@ -10,6 +10,8 @@ from typing import Any
 
 from ..errors import UsageError
 from ..session import FINAL_STATES, Event, Session
+from ..text import one_line
+from . import index
 from .database import Database
 from .job import Job
 from .rows import Damaged, decoded, misfits
@@ -19,13 +21,16 @@ _TEXTS = ("prompt", "partial", "answer")
 _FIELDS = [each.name for each in fields(Session) if each.name not in _COLUMNS + _TEXTS]
 _EVENT = "seq, session, at, kind, state, source, guards, text, chars"
 PREVIEW_CHARS = 200
-_FIELD = "json_extract(iif(json_valid(fields), fields, '{{}}'), '$.{}')"
+_KEY_AND_VENDOR = (  # KEY/VENDOR or KEY/VENDOR:MODEL. "0" comes after "/".
+    "key > ?1 || '/' AND key < ?1 || '0' AND instr(lower(key) || ':', lower(?1) || '/' || vendor || ':') = 1"
+)
+FIELD = "json_extract(iif(json_valid(fields), fields, '{{}}'), '$.{}')"
 # Ended by time ?1, and needed by no request and no unfinished follow-up.
 _PRUNABLE = (
-    f"tidy AND ifnull({_FIELD.format('ended_at')},"
+    f"tidy AND ifnull({FIELD.format('ended_at')},"
     " (SELECT ifnull(max(at), 0) FROM events WHERE session = id)) <= ?1"
     " AND id NOT IN (SELECT session FROM requests)"
-    f" AND id NOT IN (SELECT ifnull({_FIELD.format('parent')}, '') FROM sessions WHERE NOT tidy)"
+    f" AND id NOT IN (SELECT ifnull({FIELD.format('parent')}, '') FROM sessions WHERE NOT tidy)"
 )
 
 
@@ -33,20 +38,40 @@ class Store(Database):
     # Reading
 
     def resolve(self, name: str) -> str:
-        """The id that `name` stands for: itself, a unique prefix, or `last`."""
+        """The id that `name` stands for: `last`, itself, its key, or a unique prefix."""
+        first, *others = self.resolve_all(name)
+        if others:
+            raise UsageError(
+                f"the key {name!r} went to several vendors; name {' or '.join([first, *others])}"
+            )
+        return first
+
+    def resolve_all(self, name: str) -> list[str]:
+        """Several, for the key of a question that went to several vendors."""
+        rows = []
         if name == "last":
             rows = self.run("SELECT id FROM sessions ORDER BY number DESC LIMIT 1")
-        elif name.isascii() and name.isalnum():
-            rows = self.run(
-                "SELECT id FROM sessions WHERE id >= ?1 AND id < ?1 || '~' LIMIT 4", [name.lower()]
-            )
-        else:
-            rows = []
+        elif name.isprintable():
+            rows = self.run("SELECT id FROM sessions WHERE id = lower(?)", [name])
+            if not rows and (keyed := self.keyed(name)):
+                return keyed
+            if not rows and name.isascii() and name.isalnum():
+                rows = self.run(
+                    "SELECT id FROM sessions WHERE id >= ?1 AND id < ?1 || '~' LIMIT 4", [name.lower()]
+                )
+                if len(rows) > 1:
+                    choices = " or ".join(row[0] for row in rows)
+                    raise UsageError(f"{name!r} could be {choices}; type more of the id")
         if not rows:
-            raise UsageError(f"no session {name!r}; `lastword status` lists them")
-        if len(rows) > 1:
-            raise UsageError(f"{name!r} could be {' or '.join(row[0] for row in rows)}; type more of the id")
-        return str(rows[0][0])
+            raise UsageError(f"no session {one_line(name, 60)!r}; `lastword status` lists them")
+        return [row[0] for row in rows]
+
+    def keyed(self, key: str) -> list[str]:
+        sql = "SELECT id FROM sessions WHERE {} ORDER BY number"
+        found = (
+            self.run(sql.format(fits), [key]) for fits in ("key = ?1", _KEY_AND_VENDOR) if key.isprintable()
+        )
+        return [row[0] for row in next(filter(None, found), [])]
 
     def has(self, session: str) -> bool:
         return bool(self.run("SELECT 1 FROM sessions WHERE id = ?", [session]))
@@ -76,9 +101,47 @@ class Store(Database):
 
     def thread(self, name: str) -> list[Session]:
         """The stored sessions of this one's conversation, oldest first."""
-        session = self.get(name)
+        session = self.brief(name)
         ((conversation,),) = self.run("SELECT conversation FROM sessions WHERE id = ?", [session.id])
-        return [self.get(each) for each in self.in_conversation(session.vendor, conversation)] or [session]
+        names = {session.id, *self.in_conversation(session.vendor, conversation)}
+        # An app with one address has no conversation ids, so follow-ups count too.
+        parent = FIELD.format("parent")
+        sql = f"SELECT id, {parent} FROM sessions WHERE vendor = ? AND {parent} NOT NULL"
+        links = [set(row) for row in self.run(sql, [session.vendor])]
+        while linked := {each for link in links if link & names for each in link} - names:
+            names |= linked
+        chosen = "id IN (SELECT value FROM json_each(?))"
+        return self._select(f"WHERE {chosen} ORDER BY number", [json.dumps([*names])])
+
+    def last_question(self, vendors: Sequence[str] = ()) -> list[Session]:
+        """The newest question to any of `vendors`, as one session for each vendor that it went to.
+
+        If the home names a profile, only that profile's questions count.
+        """
+        fits = (
+            "(?1 = '[]' OR vendor IN (SELECT value FROM json_each(?1)))"
+            f" AND (?2 IS NULL OR {FIELD.format('profile')} = ?2)"
+        )
+        values = [json.dumps(vendors), self.home.profile_name]
+        newest = self._select(f"WHERE {fits} ORDER BY number DESC LIMIT 50", values, whole=False)
+        return [each for each in reversed(newest) if each.created_at == newest[0].created_at]
+
+    def retries(self, session: str) -> list[Session]:
+        later = "number > (SELECT number FROM sessions WHERE id = ?1)"
+        return self._select(f"WHERE {later} AND {FIELD.format('retry_of')} = ?1", [session], whole=False)
+
+    def outstanding(self) -> list[str]:
+        """Sessions that are running, or that were left to run and have not been reported since."""
+        left = "id IN (SELECT session FROM uncollected)"
+        running = "state NOT IN (SELECT value FROM json_each(?))"
+        sql = f"SELECT id FROM sessions WHERE {left} OR {running} ORDER BY number"
+        return [row[0] for row in self.run(sql, [json.dumps(FINAL_STATES)])]
+
+    def uncollected(self) -> set[str]:
+        return {row[0] for row in self.run("SELECT session FROM uncollected")}
+
+    def partial(self, session: str) -> str:
+        return index.text_of(self, session, "partial")
 
     def job(self, session: str) -> Job:
         data = self._json(session, "job")
@@ -189,6 +252,11 @@ class Store(Database):
             [session.state, conversation, _fields(session), session.id],
         )
 
+    def set_collected(self, session: str, collected: bool) -> None:
+        self.run("DELETE FROM uncollected WHERE session = ?", [session])
+        if not collected:
+            self.run("INSERT INTO uncollected SELECT id FROM sessions WHERE id = ?", [session])
+
     def release_key(self, session: str) -> None:
         self.run("UPDATE sessions SET key = NULL WHERE id = ?", [session])
 
@@ -198,6 +266,8 @@ class Store(Database):
     def set_text(self, session: str, kind: str, body: str) -> None:
         if kind == "answer":
             self.run("DELETE FROM texts WHERE session = ? AND kind = 'partial'", [session])
+        elif kind == "prompt":
+            index.remove(self, session)
         self.run("INSERT OR REPLACE INTO texts VALUES (?, ?, ?)", [session, kind, body])
 
     def set_tidy(self, session: str) -> None:
@@ -228,6 +298,8 @@ class Store(Database):
         chosen = "" if among is None else " AND id IN (SELECT value FROM json_each(?2))"
         values = [moment] if among is None else [moment, json.dumps(among)]
         rows = self.run(f"DELETE FROM sessions WHERE {_PRUNABLE}{chosen} RETURNING id", values)
+        if rows:
+            index.clear(self)
         return [row[0] for row in rows]
 
     # Requests from commands to the runner
@@ -247,7 +319,9 @@ class Store(Database):
     # Owned tabs
 
     def own_tab(self, target: str, session: str, endpoint: str | None, kept_at: float | None = None) -> None:
-        self.run("INSERT OR REPLACE INTO tabs VALUES (?, ?, ?, ?)", [target, session, endpoint, kept_at])
+        profile = f"(SELECT {FIELD.format('profile')} FROM sessions WHERE id = ?2)"
+        values = [target, session, endpoint, kept_at]
+        self.run(f"INSERT OR REPLACE INTO tabs VALUES (?1, ?2, ?3, ?4, {profile})", values)
 
     def disown_tab(self, target: str) -> None:
         self.run("DELETE FROM tabs WHERE target = ?", [target])
@@ -260,7 +334,8 @@ class Store(Database):
     def stray_tabs(self, keep: int = -1) -> list[sqlite3.Row]:
         """Tabs of ended or deleted sessions, but for the newest `keep` kept ones (-1: all of those)."""
         return self.run(
-            "SELECT target, endpoint FROM tabs WHERE session NOT IN (SELECT id FROM sessions WHERE NOT tidy)"
+            "SELECT target, endpoint, profile FROM tabs"
+            " WHERE session NOT IN (SELECT id FROM sessions WHERE NOT tidy)"
             " AND target NOT IN (SELECT target FROM tabs JOIN sessions ON id = session"
             " WHERE kept_at IS NOT NULL ORDER BY kept_at DESC LIMIT ?)",
             [keep],

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ..home import Home
+from . import index
 from .database import NoSpace
 from .sessions import Store
 
@@ -38,6 +39,10 @@ def prune(store: Store, moment: float) -> list[str]:
     finally:
         _shrink(store)
         store.run("PRAGMA secure_delete = ON")
+    store.home.routes.unlink(missing_ok=True)  # It holds addresses.
+    with suppress(NoSpace):  # The next search tries again.
+        index.catch_up(store)
+    store.empty_journal()
     return sorted(gone, key=order.__getitem__)
 
 

@@ -29,7 +29,7 @@ def test_a_client_sends_goes_away_in_mid_wait_and_another_collects_the_answer(ho
 
     async def main():
         async with client() as first:
-            assert {tool.name for tool in (await first.list_tools()).tools} == {
+            assert {tool.name for tool in (await first.list_tools()).tools} >= {
                 "send",
                 "wait",
                 "status",

@@ -149,3 +149,14 @@ def test_an_agent_hears_of_a_sandbox_that_may_end_the_runner(store):
         ("status", {}),
     ]:
         assert "`lastword runner`" in call(tool, **arguments).structured_content["runner"][0]
+
+
+def test_an_agent_searches_exports_and_retries(store):
+    put(store, "abc", answer=LONG)
+    put(store, "cut", "failed", prompt="Zebras?")
+    (found,) = call("search", words="日本語").structured_content["sessions"]
+    assert (found["id"], "日本語" in found["snippet"], "answer" in found) == ("abc", True, False)
+    pages = call("export", id="abc").structured_content["pages"]
+    texts = [call("export", id="abc", page=page + 1).structured_content["page_text"] for page in range(pages)]
+    assert "".join(texts) == lastword.export("abc")
+    assert call("retry", id="cut").structured_content["retry_of"] == "cut"

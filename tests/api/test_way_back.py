@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import sys
 import time
 from dataclasses import replace
 
@@ -11,28 +10,10 @@ from helpers.stored import put
 
 import lastword
 from lastword import aio
-from lastword.cli import _run
 from lastword.client import follow
-from lastword.client.runner_watch import RunnerWatch
 from lastword.core.reasons import RESUMABLE
 from lastword.practice import scratch
 from lastword.store import Store, StoreError
-
-
-@pytest.fixture
-def no_runner(own_home, monkeypatch):
-    monkeypatch.setattr(RunnerWatch, "check", lambda _: None)
-    return own_home
-
-
-@pytest.fixture
-def command(monkeypatch, capsys):
-    def run(*args):
-        monkeypatch.setattr(sys, "argv", ["lastword", *args])
-        monkeypatch.setattr("lastword.cli.prompt.read_stdin", lambda _: b"")
-        return _run(), *capsys.readouterr()
-
-    return run
 
 
 def fail(error):

@@ -96,7 +96,7 @@ def test_confined_files_are_never_ours_nor_all_of_the_users_home(home, tmp_path,
 def test_confined_addresses_are_the_configured_vendors_and_loopback(home):
     for url in ("http://ours.test:8080/c/1", "http://127.0.0.1:1/", "http://localhost:1/"):
         assert plan(home, vendor="openwebui", url=url, roots=[]).job.url == url
-    assert plan(home, roots=[]).vendor == "chatgpt"
+    assert plan(home, roots=[]).route.vendor == "chatgpt"
     for url in ("http://other.test/", "http://ours.test.other.test/", "http://ours.test@other.test/"):
         assert plan(home, vendor="openwebui", url=url).job.url == url
         with pytest.raises(UsageError, match="confined"):

@@ -86,6 +86,7 @@ def scratch_home(path, settings=None):
         patch.setenv("LASTWORD_HOME", os.fspath(path))
         patch.setenv("LASTWORD_HEADLESS", "1")
         patch.delenv("LASTWORD_CDP_URL", raising=False)
+        patch.setenv("LASTWORD_PROFILE", "")
         try:
             yield home
         finally:

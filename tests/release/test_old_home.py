@@ -145,3 +145,9 @@ def test_unfinished_sessions_go_on_and_an_old_conversation_takes_a_follow_up(res
     assert lastword.wait(third.id, limit=60).answer == "You asked: A third question."
     (send,) = home.site.sends
     assert send.history == [home.sessions[name]["prompt"] for name in ("finished", "follow-up")]
+
+
+def test_its_sessions_can_be_searched_and_exported(ended):
+    old = ended.sessions["finished"]
+    assert old["id"] in [each.id for each in lastword.search(old["answer"])]
+    assert old["answer"] in lastword.export(old["key"])

@@ -64,7 +64,7 @@ def prune_on_a_small_disk(home, free):
 def test_prune_shrinks_the_file_while_the_store_is_open_elsewhere(large):
     with Store(large):
         assert cli("prune").returncode == 0
-        assert large.store.stat().st_size < 1.2 * MB
+        assert large.store.stat().st_size < 1.5 * MB
     pruned(large)
 
 
@@ -73,7 +73,7 @@ def test_prune_works_on_a_full_disk_by_first_deleting_the_cache(large):
     large.cache.mkdir()
     (large.cache / "compiled").write_bytes(bytes(3 * MB // 2))
     prune_on_a_small_disk(large, free=0)
-    assert pruned(large) < 1.2 * MB
+    assert pruned(large) < 1.5 * MB
 
 
 def test_prune_with_less_room_than_it_keeps_shrinks_the_file_or_says_what_it_needs(large, request):
@@ -82,4 +82,4 @@ def test_prune_with_less_room_than_it_keeps_shrinks_the_file_or_says_what_it_nee
         assert "free 2 MB" in said
         assert pruned(large) > 9 * MB
         cli("prune")
-    assert pruned(large) < 1.2 * MB
+    assert pruned(large) < 1.5 * MB

@@ -138,7 +138,7 @@ def test_the_selection_stays_put_when_sessions_come_and_go(own_home, store):
         assert "\n>mine " in shown(board)
         shown(board, "down", "enter")
         with store.transaction():
-            store.delete_ended_before(time.time())
+            store.delete_ended_before(time.time(), ["old", "new"])
         assert "\n>mine " in shown(board)
 
 

@@ -1,0 +1,92 @@
+"""Asking again a question that got no answer, as a new session with the same text and files."""
+
+import os
+import time
+from dataclasses import replace
+
+from ..errors import UsageError, way_back
+from ..session import Session
+from ..store import Store
+from .commands import enqueue
+from .options import Duration, Options, seconds
+from .plan import browser_choice, same_browser
+from .route_cache import route_for
+from .runner_watch import RunnerWatch
+
+_MAY_BE_ANSWERED = ("deadline", "stalled", "conversation-lost", "two-chats", "not-ready")
+
+
+def retry(
+    store: Store,
+    name: str,
+    *,
+    model: str | None = None,
+    effort: str | None = None,
+    timeout: Duration | None = None,
+    force: bool = False,
+) -> str:
+    """A repeat joins the earlier retry, unless that failed too. The key passes to the new session."""
+    runner, old = RunnerWatch(store), store.get(name)
+    job = store.job(old.id)
+    model, effort = model or old.model, effort or old.effort
+    route = route_for(store.home, Options(vendor=old.vendor, model=model, effort=effort), _start(store, old))
+    usual = job.timeout if (model, effort) == (old.model, old.effort) else max(job.timeout, route.timeout)
+    now = browser_choice(store.home.on(old.profile))
+    job = replace(
+        job,
+        url=route.url,
+        timeout=usual if timeout is None else seconds(timeout),
+        directory=os.getcwd(),
+        browser=now if old.reason == "no-browser" and not old.parent else same_browser(job.browser),
+    )
+    try:
+        uploads = {file: (store.home.uploads(old.id) / file).read_bytes() for file in job.uploads}
+    except OSError as error:
+        raise UsageError(f"cannot read {error.filename}: {error.strerror}; ask again with --file") from error
+    with runner.transaction():
+        latest = store.brief(old.id)
+        while later := store.retries(latest.id):
+            latest = later[-1]
+        if latest.id != old.id and (not latest.done or latest.state == "complete"):
+            return latest.id
+        _check(latest, force)
+        store.release_key(latest.id)
+        question = Session(
+            id="",
+            vendor=old.vendor,
+            state="queued",
+            prompt=old.prompt,
+            created_at=(began := time.time()),
+            deadline=began + job.timeout,
+            notices=old.notices,
+            model=model,
+            effort=effort,
+            key=latest.key,
+            parent=old.parent if old.parent and store.has(old.parent) else None,
+            retry_of=latest.id,
+            profile=old.profile,
+        )
+        name = enqueue(store, question, job, uploads, route.conversation)
+    with way_back([name]):
+        runner.check()
+    return name
+
+
+def _start(store: Store, old: Session) -> str:
+    """A follow-up that was stored before its parent had an address holds the new-chat page."""
+    if old.parent and not (old.url or store.has(old.parent)):
+        raise UsageError(f"{old.id} followed up {old.parent}, which has been pruned; ask it afresh")
+    return (old.parent and old.url) or store.job(old.id).url
+
+
+def _check(session: Session, force: bool) -> None:
+    if not session.done or session.state == "complete":
+        raise UsageError(
+            f"{session.id} is {session.state}, and has not failed; run `lastword watch {session.id}`"
+        )
+    doubtful = session.sent == "unknown" or (session.sent == "yes" and session.reason in _MAY_BE_ANSWERED)
+    if doubtful and session.state != "cancelled" and not force:
+        raise UsageError(
+            f"the site may have {session.id}'s answer ({session.reason}), so first {session.next_step};"
+            " to send the prompt a second time, add --force"
+        )
