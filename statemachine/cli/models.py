@@ -8,12 +8,13 @@ from ..core.reasons import REASONS
 from ..home import Home
 from ..text import one_line
 from .output import emit, print_json, say
-from .parameters import Json, Url, vendor_names
+from .parameters import Json, Profile, Url, vendor_names
 
 
 def models(
     vendor: Annotated[str, Argument(metavar="VENDOR", autocompletion=vendor_names)],
     url: Url = None,
+    profile: Profile = None,
     json: Json = False,
 ) -> int:
     """List the models and efforts that the site's picker offers now. Sends nothing.
@@ -48,7 +49,8 @@ def _read(home: Home, name: str, url: str | None) -> dict[str, Any]:
 
     from ..browser import launch
     from ..browser.offers import site_offers
-    from ..client.plan import browser_choice, site_address
+    from ..client.plan import browser_choice
+    from ..client.route import site_address
     from ..client.runner_health import is_running
     from ..schema.catalog import load_vendor
     from ..schema.settings import load_settings

@@ -12,7 +12,7 @@ from ..errors import UsageError
 from ..home import BrowserChoice, Home
 from ..store import Store
 from .output import emit, print_json, say
-from .parameters import Json, vendor_names
+from .parameters import Json, is_file, vendor_names
 
 _PAGE_BYTES = 50_000_000
 app = typer.Typer()
@@ -140,7 +140,7 @@ def _inspect(home: Home, target: str, name: str | None) -> dict[str, Any]:
     from ..schema.catalog import as_installed, check_files, load_vendor
 
     page, tabs = Path(target), []
-    if target.isalnum() and not page.is_file():
+    if not is_file(target):
         with Store(home) as store:
             session = store.brief(target)
             tabs, endpoint = store.tabs(session.id), store.job(session.id).browser.endpoint
@@ -149,10 +149,10 @@ def _inspect(home: Home, target: str, name: str | None) -> dict[str, Any]:
             raise UsageError(f"{session.id} has no tab any more; save the page as HTML and inspect that file")
     if name is None:
         raise UsageError("a saved page needs its vendor; add --vendor NAME")
-    is_file = name.lower().endswith((".yaml", ".yml"))
-    vendor = check_files(as_installed(Path(name))) if is_file else load_vendor(home, name.lower())
+    by_path = name.lower().endswith((".yaml", ".yml"))
+    vendor = check_files(as_installed(Path(name))) if by_path else load_vendor(home, name.lower())
     if tabs and not page.exists():
-        return asyncio.run(inspect_session(vendor, home, endpoint, tabs[-1]))
+        return asyncio.run(inspect_session(vendor, home.on(session.profile), endpoint, tabs[-1]))
     try:
         with page.open("rb") as file:
             html = file.read(_PAGE_BYTES + 1)
