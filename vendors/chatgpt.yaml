@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=vendor.schema.json
 # Built from dated public evidence. It has not been run against the live site.
-version: 1
+version: 2
 title: ChatGPT
 url: https://chatgpt.com/
 hosts: [chatgpt.com, chat.openai.com]
@@ -8,7 +8,26 @@ conversation: '^(?:/[\w-]+)?(?:/g/[^/?#]+)?/c/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0
 provisional: '[?&]temporary-chat=true'
 continues: true
 pace: {gap: 1, cap: 5}  # Six chats opened at once have drawn "Too many requests".
-request: '/backend-api/f/conversation$'
+address: '/c/{id}'
+chat_list: {selector: '[data-sidebar-chatgpt-conversation-key]', attribute: data-sidebar-chatgpt-conversation-key}
+languages: [en, de, es, fr, it, pt, ru, ja, ko, zh]  # Beyond English, the words are our own translations.
+
+# After a hand-off to the socket, the same events come escaped once more, inside `encoded_item`.
+traffic:
+  request: '/backend-api/f/conversation$'
+  conversation: '"conversation_id": ?"([0-9a-f-]{36})"'
+  end:
+    - '"type": ?"message_stream_complete"'
+    - '"encoded_item": ?".*\\"type\\": ?\\"message_stream_complete\\"'
+  cut:
+    - '"finish_details": ?\{"type": ?"(max_tokens|interrupted)"'
+    - '"encoded_item": ?".*\\"finish_details\\": ?\{\\"type\\": ?\\"(max_tokens|interrupted)\\"'
+  limit:
+    - '"error_code": ?"model_cap_exceeded"'
+    - '"encoded_item": ?".*\\"error_code\\": ?\\"model_cap_exceeded\\"'
+  error:
+    - '"error_code": ?"\w+"|"message": ?null,[^{}]{0,100}"error": ?["{]'
+    - '"encoded_item": ?".*\\"error_code\\": ?\\"\w+\\"'
 
 models:
   instant: {effort: Instant}
@@ -29,23 +48,47 @@ walls:
     - 'form[data-logged-out], #mobile-composer-prompt, [data-testid="login-button"]'
     - {url: '^https://auth\.openai\.com/|^https?://[^/]+/auth/login'}
   consent: {selector: '[role="dialog"], [role="alertdialog"]', text: '^Allow ChatGPT to use'}
-throttled:
-  - '#modal-conversation-history-rate-limit, [data-testid="modal-conversation-history-rate-limit"]'
-  - {selector: '[role="dialog"], [role="alertdialog"], [role="alert"]', text: 'Too many requests|requests too quickly'}
-notices:
-  selector: '[role="alert"], [role="dialog"]'
-  text: 'Something went wrong|network error|error generating|Error in message stream|timed out|Suspicious activity|not sent'
+
+trouble:
+  rate-limited:
+    page:
+      - '#modal-conversation-history-rate-limit, [data-testid="modal-conversation-history-rate-limit"]'
+      - {selector: '[role="dialog"], [role="alertdialog"], [role="alert"]', text: 'Too many requests|requests too quickly'}
+    turn: {selector: '[role="alert"]', text: 'Too many requests|(reached|hit) (your|the) .*limit'}
+  site-error:
+    page:
+      - selector: '[role="alert"], [role="dialog"]'
+        text: 'Something went wrong|network error|error generating|Error in message stream|timed out|Suspicious activity|not sent'
+      - selector: '[role="alert"]'
+        text: 'erreur|Fehler|schiefge|Algo (salió|deu|correu)|un error|um erro|errore|ошибка|пошло не так|出错|出了点问题|錯誤|エラー|問題が発生|오류|문제가 발생'
+    turn:
+      - {selector: '[role="alert"], .text-token-text-error', text: '\S'}
+      - '[data-testid="regenerate-thread-error-button"]'
+    reply:
+      - 'Something went wrong( while generating the response)?\.?( If this issue persists.*)?'
+      - 'There was an error generating a response\.?|Error in message stream'
+      - 'Message delivery timed out\. Please try again\.'
+      - 'A network error occurred\..*'
+  interrupted: '[data-talvt-turn-state="cancelled"]'
+  needs-continue:
+    answer:
+      - selector: 'button'
+        text: '^(Continue[rz]?|Continuar?|Weiter|Fortsetzen|Fortfahren|Продолжить|继续|繼續|続ける|続行|계속(하기)?)$'
+      - selector: 'button'
+        text: '^(?=.{0,40}$)(?=.*(continu|seguir|weiter|fort(setz|fahr)|продолж|继续|繼續|続|계속)).*(g[eé]n[eé]r|gera|генер|созда|生成|產生|생성)'
+  two-candidates:
+    answer:
+      - '[data-paragen-root], [data-testid="paragen-feedback-title"]'
+      - selector: 'button'
+        text: '^Option 2$|^(?=.{0,40}$)(?=.*(pr[eé]f[eèi]|bevorzug|предпоч|喜欢|喜歡|好ま|선호)).*(this (option|response)|cette réponse|esta resp|questa risposta|diese Antwort|этот ответ|回复|回覆|回答|응답|답변)'
+  answer-elsewhere:
+    answer: '[data-mcp-app-frame] iframe, iframe[src*="web-sandbox.oaiusercontent.com"], iframe[src*="web_sandbox"]'
 
 placeholders:
   yields:
     - '((Pro |Stopped )?thinking){1,2}|Answer now|Finalizing answer|Searching the web|Reading'
   outlasts:
     - 'Called tool|(Thought|Worked) for [\d hms]+|ChatGPT said:'
-canned:
-  site-error:
-    - 'Something went wrong( while generating the response)?\.?( If this issue persists.*)?'
-    - 'There was an error generating a response\.?|Error in message stream'
-    - 'Message delivery timed out\. Please try again\.'
 
 layouts:
   app-shell:
@@ -103,14 +146,6 @@ layouts:
       thinking panel: '[data-testid*="reasoning"] :is([class*="loading-shimmer"], [role="progressbar"], progress)'
     finished: '.turn-action-controls button'
     confirmed: '[data-talvt-turn-state="complete"]'
-    errors:
-      interrupted: '[data-talvt-turn-state="cancelled"]'
-      rate-limited: &limit {selector: '[role="alert"]', text: 'Too many requests|(reached|hit) (your|the) .*limit'}
-      site-error: {selector: '[role="alert"]', text: '\S'}
-    flaws:
-      two-candidates: {selector: 'button', text: '^(I prefer this (option|response)|Option 2)$'}
-      needs-continue: &continue {selector: 'button', text: '^(Continue generating|生成を続ける)$'}
-      answer-elsewhere: '[data-mcp-app-frame] iframe, iframe[src*="web-sandbox.oaiusercontent.com"]'
     markdown:
       code: &code
         block: '[data-markdown-copy="code-block"], pre'
@@ -189,15 +224,6 @@ layouts:
       review notice: {selector: '[role="status"]', text: 'thinking a bit more|Waiting for the complete answer'}
     page_signs: *panel
     finished: '[data-testid="copy-turn-action-button"], [data-testid="good-response-turn-action-button"]'
-    errors:
-      rate-limited: *limit
-      site-error:
-        - {selector: '[role="alert"], .text-token-text-error', text: '\S'}
-        - '[data-testid="regenerate-thread-error-button"]'
-    flaws:
-      two-candidates: '[data-paragen-root], [data-testid="paragen-feedback-title"]'
-      needs-continue: *continue
-      answer-elsewhere: 'iframe[src*="web-sandbox.oaiusercontent.com"], iframe[src*="web_sandbox"]'
     markdown:
       code: *code
       inline_code: *inline

@@ -1,12 +1,22 @@
 # yaml-language-server: $schema=vendor.schema.json
 # Built from dated public evidence. It has not been run against the live site.
-version: 1
+version: 2
 title: Claude
 url: https://claude.ai/new
 hosts: [claude.ai]
 conversation: '^/chat/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/?(?:[?#]|$)'
 continues: true
-request: '/completion$'
+address: '/chat/{id}'
+languages: [en, de, es, fr, it, pt, ru, ja, ko, zh]  # Beyond English, the words are our own translations.
+
+# The older transport. The newer one is protobuf, in which only breaks and ends are heard.
+traffic:
+  request: '/completion$'
+  conversation: '^/api/organizations/[^/]+/chat_conversations/([0-9a-f-]{36})/'
+  end: '"stop_reason": ?"end_turn"|"type": ?"message_stop"'
+  cut: '"stop_reason": ?"(?!end_turn|stop_sequence|tool_use")\w+"'
+  limit: '"message_limit": ?\{"type": ?"exceeded_limit"'
+  error: '"type": ?"error", ?"error": ?\{'
 
 models:
   opus: {model: 'Opus *'}
@@ -22,12 +32,40 @@ walls:
     - '[data-testid="login-with-google"]'
     - {url: '^https?://[^/]+/login\b'}
   consent: {selector: '[role="dialog"]', text: '^Allow Claude to'}
-throttled:
-  selector: '[role="dialog"], [role="alert"]'
-  text: &limit "You've reached your .*limit|You hit your limit"
-notices:
-  selector: '[role="alert"], [role="dialog"]'
-  text: &trouble "capacity constraints|isn't working right now|couldn't connect to Claude|(wasn't|not) sent|exceed the length limit|response was interrupted"
+
+# Most containers are not known, so `&row` searches a row's text outside the prompt and the answer.
+trouble:
+  rate-limited:
+    page:
+      selector: '[role="dialog"], [role="alert"]'
+      text: &limit "You've reached your .*limit|You hit your limit"
+    turn: {selector: &row '[role="article"], [data-test-render-count]', text: *limit}
+  site-error:
+    page:
+      - selector: '[role="alert"], [role="dialog"]'
+        text: &trouble "capacity constraints|isn't working right now|couldn't connect to Claude|(wasn't|not) sent|exceed the length limit|response was interrupted"
+      - selector: '[role="alert"]'
+        text: 'erreur|Fehler|schiefge|Algo (salió|deu|correu)|un error|um erro|errore|ошибка|пошло не так|出错|出了点问题|錯誤|エラー|問題が発生|오류|문제가 발생'
+    turn:
+      - {selector: '[role="alert"], [data-testid="failed-send-status-region"]', text: '\w'}
+      - {selector: *row, text: *trouble}
+    reply: "Claude's response was interrupted.*|Due to unexpected capacity constraints.*"
+  interrupted:
+    selector: *row
+    text: "Claude's response was interrupted|Claude.{0,30}(interromp|interrump|interrott|unterbrochen|прерван|中断|中斷|중단)"
+  needs-continue:
+    answer:
+      - selector: 'button'
+        text: '^(Continue[rz]?|Continuar?|Weiter|Fortsetzen|Fortfahren|Продолжить|继续|繼續|続ける|続行|계속(하기)?)$'
+      - selector: 'button'
+        text: '^(?=.{0,40}$)(?=.*(continu|seguir|weiter|fort(setz|fahr)|продолж|继续|繼續|続|계속)).*(g[eé]n[eé]r|gera|генер|созда|生成|產生|생성)'
+      - {selector: *row, text: 'reached its (tool-use|max length) limit'}
+  two-candidates:
+    answer:
+      selector: 'button'
+      text: '^(?=.{0,40}$)(?=.*(pr[eé]f[eèi]|bevorzug|предпоч|喜欢|喜歡|好ま|선호)).*(this (option|response)|cette réponse|esta resp|questa risposta|diese Antwort|этот ответ|回复|回覆|回答|응답|답변)'
+  answer-elsewhere:
+    answer: '[data-testid="frame-card-open"], .artifact-block-cell, iframe[src*="claudeusercontent.com"]'
 
 layouts:
   transcript:
@@ -62,19 +100,6 @@ layouts:
       streaming label: '[role="article"][aria-label="Currently streaming message"]'
     finished: 'button[data-testid^="action-bar-"]'
     confirmed: '[data-perf-row="assistant"][data-perf-row-streaming="false"]'
-    errors:
-      # The containers are not known, so these search the row's text outside the prompt and the answer.
-      rate-limited: {selector: &row '[role="article"], [data-test-render-count]', text: *limit}
-      interrupted: {selector: *row, text: "Claude's response was interrupted"}
-      site-error:
-        - {selector: '[role="alert"], [data-testid="failed-send-status-region"]', text: '\w'}
-        - {selector: *row, text: *trouble}
-    flaws:
-      needs-continue:
-        - {selector: 'button', text: '^(Continue|続ける)$'}
-        - {selector: *row, text: 'reached its (tool-use|max length) limit'}
-      two-candidates: {selector: 'button', text: '^Prefer this response$'}
-      answer-elsewhere: '[data-testid="frame-card-open"], .artifact-block-cell, iframe[src*="claudeusercontent.com"]'
     markdown:
       code: {block: '[role="group"]:has(pre), pre', body: 'pre code'}
       citation: 'a[class*="group/tag"]'

@@ -1,12 +1,21 @@
 # yaml-language-server: $schema=vendor.schema.json
 # Built from dated public evidence. It has not been run against the live site.
-version: 1
+version: 2
 title: Gemini
 url: https://gemini.google.com/app
 hosts: [gemini.google.com]
 conversation: '^(?:/u/\d+)?/(?:app|gem/[^/?#]+)/([0-9a-f]{8,64})/?(?:[?#]|$)'
 continues: true
-request: '/StreamGenerate$'
+address: '{path}/{id}'
+languages: [en, de, es, fr, it, pt, ru, ja, ko, zh]  # Beyond English, the words are our own translations.
+
+# The older transport. The newer one is protobuf, in which only breaks and ends are heard. Neither tells a cut.
+traffic:
+  request: '/StreamGenerate$'
+  conversation: '\["wrb\.fr",null,"\[null,\[\\"c_([0-9a-f]+)\\"'
+  end: '\["di",\d+\]'
+  limit: '\.BardErrorInfo",\[(1037|1099)\]'
+  error: '\.BardErrorInfo",\[(?!1096)\d+\]'  # That code follows good answers too.
 
 models:
   # The picker's `names` say which row has each role now.
@@ -24,22 +33,47 @@ walls:
   consent:
     - {url: '^https://consent\.google\.com/'}
     - {selector: 'mat-dialog-container', text: '^Before you continue|Allow Gemini to'}
-throttled:
-  selector: 'mat-dialog-container, mat-snack-bar-container, [role="alert"]'
-  text: &limit "You've (reached|hit) your .*limit|limit resets on"
-notices: {selector: 'mat-snack-bar-container', text: 'Something went wrong|\(\d+\)|not sent'}
+
+trouble:
+  rate-limited:
+    page:
+      selector: 'mat-dialog-container, mat-snack-bar-container, [role="alert"]'
+      text: &limit "You've (reached|hit) your .*limit|limit resets on"
+    turn: {selector: 'model-response-disclaimers, [role="status"], [role="alert"]', text: *limit}
+    reply: "You've (reached|hit) your [^.]*limit[^.]*\\.?( [^.]*(limit resets|try again)[^.]*\\.?)*"
+  site-error:
+    page:
+      selector: 'mat-snack-bar-container'
+      text: 'Something went wrong|\(\d+\)|not sent|erreur|Fehler|schiefge|Algo (salió|deu|correu)|un error|um erro|errore|ошибка|пошло не так|出错|出了点问题|錯誤|エラー|問題が発生|오류|문제가 발생'
+    turn: {selector: '[role="alert"]', text: '\S'}
+    reply:
+      - 'I seem to be encountering an error\. Can I try something else for you\?'
+      - 'Sorry, something went wrong\. Please try your request again\.'
+      - 'I encountered an error doing what you asked\. Could you try again\?'
+      - "I'm having a hard time fulfilling your request\\.( Can I help you with something else instead\\?)?"
+  # A stopped answer keeps the complete footer. This line is the only mark, and no whole answer is known to have it.
+  interrupted: {selector: 'response-info-line[role="status"]', text: '^(?!.*Another model was used).*\S'}
+  wrong-model:
+    answer: {selector: '.conversation-container', text: 'Another model was used'}  # Its own element is not known.
+  needs-continue:
+    answer:
+      - selector: 'button'
+        text: '^(Continue[rz]?|Continuar?|Weiter|Fortsetzen|Fortfahren|Продолжить|继续|繼續|続ける|続行|계속(하기)?)$'
+      - selector: 'button'
+        text: '^(?=.{0,40}$)(?=.*(continu|seguir|weiter|fort(setz|fahr)|продолж|继续|繼續|続|계속)).*(g[eé]n[eé]r|gera|генер|созда|生成|產生|생성)'
+  two-candidates:
+    answer:
+      - 'dual-model-response'
+      - {selector: 'model-response', text: 'Which response is more helpful\?'}
+  answer-elsewhere:
+    answer:
+      - 'immersive-entry-chip, gem-processing-card, deep-research-confirmation-widget'
+      - {selector: 'button', text: '^Start research$'}
 
 placeholders:
   outlasts:
     - "I'm on it\\. Responses with Deep Think can take some time, so check back in a bit\\.( ?Generating your response.*)?"
     - 'Generating your response(…|\.\.\.)?( ?Check back later)?'
-canned:
-  rate-limited: "You've (reached|hit) your [^.]*limit[^.]*\\.?( [^.]*(limit resets|try again)[^.]*\\.?)*"
-  site-error:
-    - 'I seem to be encountering an error\. Can I try something else for you\?'
-    - 'Sorry, something went wrong\. Please try your request again\.'
-    - 'I encountered an error doing what you asked\. Could you try again\?'
-    - "I'm having a hard time fulfilling your request\\.( Can I help you with something else instead\\?)?"
 
 layouts:
   current:
@@ -79,20 +113,6 @@ layouts:
       Deep Think card: '[aria-label="Deep Think Response In Progress"]'
       research card: 'gem-processing-card:not(.completed)'
     finished: '.response-footer.complete'
-    errors:
-      # A stopped answer keeps the complete footer.
-      interrupted: {selector: 'response-info-line[role="status"]', text: 'You stopped'}
-      rate-limited: {selector: 'model-response-disclaimers, [role="status"], [role="alert"]', text: *limit}
-      site-error: {selector: '[role="alert"]', text: '\S'}
-    flaws:
-      two-candidates:
-        - 'dual-model-response'
-        - {selector: 'model-response', text: 'Which response is more helpful\?'}
-      wrong-model: {selector: '.conversation-container', text: 'Another model was used'}  # Its own element is not known.
-      needs-continue: {selector: 'button', text: '^(Continue|続ける)$'}
-      answer-elsewhere:
-        - 'immersive-entry-chip, gem-processing-card, deep-research-confirmation-widget'
-        - {selector: 'button', text: '^Start research$'}
     markdown:
       code: {block: 'code-block, pre', unlabelled: [Code snippet, Plaintext]}
       math: {selector: '[data-math]', attribute: data-math}

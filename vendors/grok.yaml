@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=vendor.schema.json
 # Built from dated public evidence. It has not been run against the live site.
-version: 1
+version: 2
 title: Grok
 url: https://grok.com/
 hosts: [grok.com]
@@ -9,7 +9,18 @@ conversation:
   - '^/project/[^?#]+\?(?:[^#]*&)?chat=([0-9a-f-]{36})(?:[&#]|$)'
 continues: true
 timeout: 10m
-request: '/rest/app-chat/conversations/(new|[^/]+/responses)$'
+address: '/c/{id}'
+languages: [en, de, es, fr, it, pt, ru, ja, ko, zh]  # Beyond English, the words are our own translations.
+
+# The socket's form first, then the older one over HTTP. Neither tells a cut.
+traffic:
+  request: '/rest/app-chat/conversations/(new|[^/]+/responses)$'
+  conversation: ['"conversation": ?\{"id": ?"([0-9a-f-]{36})"', '"conversationId": ?"([0-9a-f-]{36})"']
+  end: ['"type": ?"response\.done"', '"modelResponse": ?\{']
+  limit: '"(kind|message)": ?"usage_limit_reached"'
+  error:
+    - '"stream_error": ?\{|"type": ?"response\.done".{0,300}"status": ?"(?!completed)\w+"'
+    - '\{"error": ?\{"code"|"streamErrors": ?\[\{'
 
 models:
   auto: {model: Auto}
@@ -26,19 +37,41 @@ walls:
     - 'a[href^="/sign-in"], a[href*="grok.com/sign-in"], a[href*="accounts.x.ai/sign-in"]'
     - {url: '^https://accounts\.x\.ai/'}
   consent: {selector: '[role="dialog"]', text: 'birth year|Confirm your age'}
-throttled:
-  selector: '[role="dialog"], [role="alert"]'
-  text: &limit 'Message limit reached|Too many requests|High Demand|under heavy usage'
-notices: {selector: '[role="alert"]', text: 'unable to finish|Something went wrong|not sent'}
+
+trouble:
+  rate-limited:
+    page:
+      selector: '[role="dialog"], [role="alert"]'
+      text: &limit 'Message limit reached|Too many requests|High Demand|under heavy usage'
+    turn: {selector: '.message-bubble, [role="alert"]', text: *limit}
+    reply: '(High Demand )?Grok is under heavy usage right now\..*|Message limit reached\.?'
+  site-error:
+    page:
+      selector: '[role="alert"]'
+      text: 'unable to finish|Something went wrong|not sent|erreur|Fehler|schiefge|Algo (salió|deu|correu)|un error|um erro|errore|ошибка|пошло не так|出错|出了点问题|錯誤|エラー|問題が発生|오류|문제가 발생'
+    turn:
+      - {selector: '[role="alert"]', text: '\S'}
+      - {selector: '.message-bubble', text: 'Grok was unable to finish replying|^No response\.'}
+    reply:
+      - '(No response\. ?)?Grok was unable to finish replying\.( ?Please try again later or use a different model\.)?'
+      - 'No response\.'
+  # The markup of the rest is not known; the selectors are guesses.
+  needs-continue:
+    answer:
+      - selector: '.message-bubble button'
+        text: '^(Continue[rz]?|Continuar?|Weiter|Fortsetzen|Fortfahren|Продолжить|继续|繼續|続ける|続行|계속(하기)?)$'
+      - selector: '.message-bubble button'
+        text: '^(?=.{0,40}$)(?=.*(continu|seguir|weiter|fort(setz|fahr)|продолж|继续|繼續|続|계속)).*(g[eé]n[eé]r|gera|генер|созда|生成|產生|생성)'
+  two-candidates:
+    answer:
+      selector: 'button'
+      text: '^(?=.{0,40}$)(?=.*(pr[eé]f[eèi]|bevorzug|предпоч|喜欢|喜歡|好ま|선호)).*(this (option|response)|cette réponse|esta resp|questa risposta|diese Antwort|этот ответ|回复|回覆|回答|응답|답변)'
+  answer-elsewhere:
+    answer: '[data-testid*="artifact"], iframe'
 
 placeholders:
   outlasts: 'Reconnecting(…|\.\.\.)'
   yields: 'Thinking( about your request)?'
-canned:
-  rate-limited: '(High Demand )?Grok is under heavy usage right now\..*|Message limit reached\.?'
-  site-error:
-    - '(No response\. ?)?Grok was unable to finish replying\.( ?Please try again later or use a different model\.)?'
-    - 'No response\.'
 
 layouts:
   current:
@@ -72,16 +105,6 @@ layouts:
       text animation: '[data-sd-animate], [data-streaming="true"]'
       reconnect notice: {selector: '.message-bubble', text: '^Reconnecting'}
     finished: '.action-buttons button'
-    errors:
-      rate-limited: {selector: '.message-bubble, [role="alert"]', text: *limit}
-      site-error:
-        - {selector: '[role="alert"]', text: '\S'}
-        - {selector: '.message-bubble', text: 'Grok was unable to finish replying|^No response\.'}
-    # The markup of these is not known; the selectors are guesses.
-    flaws:
-      two-candidates: {selector: 'button', text: '^Prefer this response$'}
-      needs-continue: {selector: '.message-bubble button', text: '^(Continue|続ける)$'}
-      answer-elsewhere: '[data-testid*="artifact"], iframe'
     markdown:
       code: {block: '[data-testid="code-block"], pre', body: 'pre code', unlabelled: [text]}
       inline_code: 'span[class~="!font-mono"]'

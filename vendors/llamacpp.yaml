@@ -1,16 +1,24 @@
 # yaml-language-server: $schema=vendor.schema.json
 # Run against llama-server build 9222. The address comes from --url, or from vendors.llamacpp.url in the settings.
-version: 1
+version: 2
 title: llama.cpp
 conversation: '#/chat/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/?(?:\?|$)'
 continues: false  # Closing or reloading the tab cancels the answer, and what is left looks finished.
 pace: {gap: 0}
-request: '/v1/chat/completions$'
+
+traffic:
+  request: '/v1/chat/completions$'
+  begin: '"object": ?"chat\.completion\.chunk"'
+  end: '"finish_reason": ?"(stop|length)"'
+  cut: '"finish_reason": ?"length"'
+  error: '\{"error": ?\{'
 
 walls:
   # All that the page says when the server wants an API key, which goes in the app's Settings.
   signed-out: {selector: '[data-slot="alert"]', text: '^Server unavailable'}
-notices: {selector: '[role="alertdialog"]', text: 'Error|Timeout'}
+trouble:
+  site-error:
+    page: {selector: '[role="alertdialog"]', text: 'Error|Timeout'}
 
 layouts:
   current:

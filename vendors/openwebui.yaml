@@ -1,17 +1,31 @@
 # yaml-language-server: $schema=vendor.schema.json
 # Run against Open WebUI 0.12.4. The address comes from --url, or from vendors.openwebui.url in the settings.
-version: 1
+version: 2
 title: Open WebUI
 conversation: '^[^?#]*/c/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})/?(?:[?#]|$)'
 provisional: '[?&]temporary-chat=true'
 continues: true
 pace: {gap: 0}
+address: '/c/{id}'
+
+# The POST only starts the answer, which comes on a socket that all the user's chats share.
+traffic:
+  request: '/api/chat/completions$'
+  conversation: '"chat_id": ?"([0-9a-f-]{36})"'
+  end: '"type": ?"chat:completion", ?"data": ?\{[^{}]*"done": ?true'
+  cut: '"finish_reason": ?"length"'
+  error: '"type": ?"chat:message:error"'
 
 loading: '#splash-screen, #auth-page'
 walls:
   # The form, or a new server's welcome. With sign-in switched off, the page passes by with neither.
   signed-out: '#auth-page form, body:has(#auth-page) video'
-notices: '[data-sonner-toast][data-type="error"]'
+trouble:
+  site-error:
+    page: '[data-sonner-toast][data-type="error"]'
+    turn: '#response-content-container > .rounded-2xl.items-start'  # It has no role, and the action bar shows beside it.
+  two-candidates:
+    answer: '[id^="responses-container-"] > :nth-child(2)'
 
 layouts:
   current:
@@ -41,11 +55,6 @@ layouts:
     signs:
       cursor: '.animate-cursor-pulse'
     finished: '.regenerate-response-button, [id^="speak-button-"], .copy-response-button'
-    errors:
-      # The notice has no role, and the action bar shows beside it.
-      site-error: '#response-content-container > .rounded-2xl.items-start'
-    flaws:
-      two-candidates: '[id^="responses-container-"] > :nth-child(2)'
     markdown:
       code:
         block: 'div[dir="ltr"]:has(> [class*="language-"]), pre'

@@ -1,0 +1,162 @@
+"""The request witness on plain values, and the shipped vendors' patterns on real recordings."""
+
+import base64
+import json
+import tracemalloc
+from functools import cache
+from urllib.parse import quote_plus
+
+import pytest
+from helpers.harness import ROOT
+
+from lastword.core.traffic import Patterns, Witness
+from lastword.schema.catalog import as_installed, check_files
+
+RECORDS = ROOT.parent / "shared" / "sites" / "network" / "records"
+ID = "00000000-0000-4000-8000-000000000100"
+PROMPT = 'Why is "snow"\nwhite? 雪 & <ice>'
+PATHS = {
+    "chatgpt": "/backend-api/f/conversation",
+    "claude": f"/api/organizations/o/chat_conversations/{ID}/completion",
+    "gemini": "/_/BardChatUi/data/StreamGenerate",
+    "grok": "/rest/app-chat/conversations/new",
+    "llamacpp": "/v1/chat/completions",
+    "openwebui": "/api/chat/completions",
+}
+TEXT = b"some words of an answer, more than a heartbeat"
+# What each site's stream says when it is not a whole answer.
+TROUBLES = [
+    ("chatgpt", '{"finish_details":{"type":"max_tokens"}}', "cut-short"),
+    ("chatgpt", '{"finish_details": {"type": "interrupted"}}', "cut-short"),
+    ("chatgpt", '{"message":null,"error":"Too long","error_code":"conversation_too_large"}', "site-error"),
+    ("chatgpt", '{"message":null,"error":"Cap","error_code":"model_cap_exceeded"}', "rate-limited"),
+    ("claude", '{"delta":{"stop_reason":"max_tokens"}}', "cut-short"),
+    ("claude", '{"delta":{"stop_reason":"tool_use_limit"}}', "cut-short"),
+    ("claude", '{"message_limit":{"type":"exceeded_limit"}}', "rate-limited"),
+    ("gemini", '["type.googleapis.com/a.BardErrorInfo",[1037]]', "rate-limited"),
+    ("gemini", '["type.googleapis.com/a.BardErrorInfo",[1013]]', "site-error"),
+    ("grok", '{"output":{"stream_error":{"kind":"usage_limit_reached"}}}', "rate-limited"),
+    ("grok", '{"type":"response.done","response":{"id":"r","status":"failed"}}', "site-error"),
+    ("llamacpp", '{"choices":[{"finish_reason":"length"}]}', "cut-short"),
+    ("openwebui", '{"data":{"type":"chat:message:error"}}', "site-error"),
+]
+
+
+@cache
+def patterns(vendor):
+    return check_files(as_installed(ROOT / "vendors" / f"{vendor}.yaml")[:1]).patterns()
+
+
+def asked(vendor=None, *, socket=False, body=None):
+    """A witness that has seen our prompt go out on the connection "ours"."""
+    witness = Witness(patterns(vendor) if vendor else Patterns())
+    witness.opened("standing", "wss://site/ws", socket=True)
+    witness.expect(PROMPT)
+    witness.opened("ours", f"https://site{'/ws' if socket else PATHS.get(vendor, '/any')}", socket=socket)
+    witness.sent("ours", body or json.dumps({"text": PROMPT}))
+    witness.answered("ours")
+    return witness
+
+
+def hear(witness, *chunks, on="ours"):
+    for chunk in chunks:
+        data = chunk.encode() if isinstance(chunk, str) else chunk
+        witness.received(on, len(data), data)
+    return witness
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        PROMPT,
+        json.dumps([json.dumps([PROMPT])]),
+        "f.req=" + quote_plus(json.dumps([None, json.dumps([[PROMPT]])])),
+        "data=" + base64.b64encode(b"\x12\x30" + PROMPT.encode()).decode(),
+    ],
+    ids=["raw", "json twice", "form", "base64"],
+)
+def test_the_request_is_the_one_that_carries_the_prompt(body):
+    assert asked(body=body).facts.request == "open"
+
+
+def test_other_traffic_is_no_evidence():
+    witness = hear(asked(body='{"event": "send_clicked"}'), TEXT, TEXT)
+    witness.closed("ours", failed=True)
+    assert witness.facts.request is None
+
+
+@pytest.mark.parametrize(("failed", "result"), [(False, "ended"), (True, "broke")])
+def test_a_stream_that_no_pattern_describes_ends_or_breaks(failed, result):
+    witness = hear(asked(), TEXT, TEXT)
+    witness.closed("ours", failed=failed)
+    assert witness.facts.request == result
+
+
+def test_a_reset_after_a_good_end_is_no_break():
+    witness = hear(asked("claude"), '{"type":"message_stop"}')
+    witness.closed("ours", failed=True)
+    assert witness.facts.request == "ended"
+
+
+def test_a_hand_off_is_followed_on_a_shared_socket_past_other_chats():
+    def frame(conversation, event):
+        return json.dumps(
+            [{"encoded_item": f"data: {json.dumps(event | {'conversation_id': conversation})}"}]
+        )
+
+    witness = hear(asked("chatgpt"), json.dumps({"conversation_id": ID, "type": "stream_handoff"}))
+    witness.closed("ours")
+    cut, end = {"finish_details": {"type": "max_tokens"}}, {"type": "message_stream_complete"}
+    other = ID.replace("100", "999")
+    hear(witness, frame(other, cut), frame(other, end), frame(ID, {"v": json.dumps(cut)}), on="standing")
+    assert (witness.facts.request, witness.facts.says) == ("open", None)
+    hear(witness, frame(ID, cut), frame(ID, end), on="standing")
+    assert (witness.facts.request, witness.facts.says) == ("ended", "cut-short")
+
+
+@pytest.mark.parametrize(("vendor", "event", "reason"), TROUBLES)
+def test_trouble_is_heard_wherever_the_stream_is_split(vendor, event, reason):
+    for at in range(len(event)):
+        assert hear(asked(vendor), event[:at], event[at:]).facts.says == reason
+
+
+@pytest.mark.parametrize(("vendor", "event", "_"), TROUBLES)
+def test_the_same_words_in_a_prompt_or_an_answer_trigger_nothing(vendor, event, _):
+    quoted = json.dumps({"text": f'{event} "encoded_item":"{json.dumps(event)}'})
+    assert hear(asked(vendor), quoted, json.dumps([quoted])).facts.says is None
+
+
+def test_a_limit_announced_after_a_good_end_is_about_the_next_prompt():
+    stream = '{"stop_reason":"end_turn"}{"message_limit":{"type":"exceeded_limit"}}'
+    for at in range(len(stream)):
+        facts = hear(asked("claude"), stream[:at], stream[at:]).facts
+        assert (facts.request, facts.says) == ("ended", None)
+
+
+@pytest.mark.skipif(not RECORDS.is_dir(), reason="the recordings are not ours to ship")
+@pytest.mark.parametrize(
+    "entry",
+    json.loads((RECORDS / "index.json").read_bytes()) if RECORDS.is_dir() else [],
+    ids=lambda e: e["file"],
+)
+def test_a_recording_is_understood_wherever_it_is_split(entry):
+    data, vendor = (RECORDS / entry["file"]).read_bytes(), entry["file"].partition("-")[0]
+    socket, good = ".ws." in entry["file"], entry["expected"]["ended_well"]
+    # A socket's frames come whole. Byte by byte, a stream is split at every byte at once.
+    splits = [data.splitlines()] if socket else [[data], [data[at : at + 1] for at in range(len(data))]]
+    for chunks in splits:
+        witness = hear(asked(vendor, socket=socket), *chunks)
+        witness.closed("ours")
+        facts = witness.facts
+        assert (facts.request, facts.says) == ("ended" if good else "unfinished", None)
+        assert facts.conversation in (entry["expected"].get("conversation_id") or ID)
+
+
+def test_memory_stays_flat_on_ten_megabytes():
+    witness, chunk = asked("chatgpt"), json.dumps({"v": f"{ID} words " * 2500}).encode()
+    hear(witness, chunk)
+    tracemalloc.start()
+    hear(witness, *[chunk] * (10_000_000 // len(chunk)))
+    kept = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert kept < 20_000
