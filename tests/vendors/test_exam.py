@@ -67,3 +67,21 @@ def abilities(layout):
 def test_what_is_true_of_a_vendor_is_in_all_its_layouts(tmp_path, name):
     newest, *older = map(abilities, load_vendor(Home(tmp_path), name).layouts.values())
     assert older == [newest] * len(older)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("skin", HOSTED)
+def test_each_skin_leaves_work_and_names_a_reply_that_is_not_whole(home, practice, skin):
+    sites = {"needs-continue": practice(skin, work_mode=True), "two-candidates": practice(skin)}
+    sites["needs-continue"].script([{"say": "Half"}, {"continue": True}])
+    sites["two-candidates"].script([{"candidates": ["One.", "Two."]}])
+    names = [lastword.submit("Hello", vendor=HOSTED[skin], url=site.url).id for site in sites.values()]
+    assert [reaches(name, "failed").reason for name in names] == list(sites)
+    assert [send.work_mode for send in sites["needs-continue"].sends] == [False]
+
+
+@pytest.mark.parametrize("skin", HOSTED)
+def test_the_exam(home, practice, skin):
+    with ThreadPoolExecutor(len(QUESTIONS)) as pool:
+        for sitting in [pool.submit(question, home, Skin(practice(skin))) for question in QUESTIONS]:
+            sitting.result()
