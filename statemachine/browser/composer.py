@@ -1,7 +1,8 @@
-"""Putting one prompt, its files and its model into the composer, and pressing Send once."""
+"""Putting one prompt, its files and its model into the composer, and pressing Send or Enter once."""
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from ..schema.layout import Layout
 from ..schema.writing import Uploads
 from .controls import click, click_any, selecting, until
 from .picker import Picker
-from .tab import StepFailed, Tab
+from .tab import StepFailed, Tab, Unreadable
 
 INSTRUCTION = "The attached text is my whole message. Read it and respond to it as if I had typed it here."
 _REWRITES = 6
@@ -39,6 +40,16 @@ class Composer:
         return bool(self.written and state["exact"] and state["sendable"] and not state["busy"])
 
     async def write(self) -> None:
+        try:
+            await self._write()
+        except StepFailed as failure:
+            with suppress(Unreadable):
+                if cover := await self.tab.call("cover"):
+                    detail = f'{failure.detail}; in front of the composer: "{cover}"'
+                    raise StepFailed(failure.reason, detail) from failure
+            raise
+
+    async def _write(self) -> None:
         self._writes += 1
         if self._writes > _REWRITES:
             raise StepFailed("prompt-mangled", "the page keeps changing the draft")
@@ -67,7 +78,7 @@ class Composer:
         self.written = written
 
     async def send(self) -> None:
-        """Tries again only when the page's gate withheld the click, so that the site never saw it."""
+        """Tries again only when the page's gate withheld the click or key, so that the site never saw it."""
         for _ in range(_REWRITES):
             if await self._submit():
                 return
@@ -82,9 +93,28 @@ class Composer:
     async def _submit(self) -> bool:
         if self.layout.composer.window_message:
             return bool(await self.tab.call("post", self.draft.prompt))
+        if not self.layout.composer.send:
+            return await self._press_enter()
         await self.tab.call("closeGate")
         clicked = await click(self.tab, selecting(self.layout.composer.send), 0.5)
         return await self.tab.call("openGate") != "withheld" and clicked
+
+    async def _press_enter(self) -> bool:
+        if not await self.tab.call("focusEditor"):
+            return False
+        await self.tab.call("closeGate")
+        await self.tab.press("Enter")
+        return bool(await self.tab.call("openGate") != "withheld")
+
+    async def _focus(self) -> None:
+        """Behind a modal dialog, our keys would work the dialog."""
+
+        async def focused() -> bool:
+            await click_any(self.tab, self.layout.composer.click_first)
+            return bool(await self.tab.call("focusEditor"))
+
+        if not (await self.tab.call("focusEditor") or await until(focused, self.tab.limit)):
+            raise StepFailed("send-unavailable", "the editor does not take the focus")
 
     async def _state(self) -> dict[str, Any]:
         return dict(await self.tab.call("draft"))
@@ -98,6 +128,8 @@ class Composer:
     async def _uncovered(self) -> bool:
         if self.layout.composer.window_message:
             return True
+        if not self.layout.composer.send:
+            return not await self.tab.call("cover")
         buttons = await self.tab.call("list", self.layout.composer.send)
         return bool(buttons and await self.tab.call("aim", buttons[0]["index"]))
 
@@ -181,6 +213,7 @@ class Composer:
             await self.tab.call("expect", "", chips)
             await self._clear()
             return prompt
+        await self._focus()
         await self.tab.call("expect", prompt, chips)
         attaches = False
         # The first way is tried again at the end: a draft restored meanwhile would have spoilt it.

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
+_UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
 
 def conversation_id(url: str, patterns: Sequence[str], provisional: Sequence[str] = ()) -> str | None:
     """The durable id. Patterns are searched in the path, query and fragment; group 1 is the id."""
@@ -12,6 +14,31 @@ def conversation_id(url: str, patterns: Sequence[str], provisional: Sequence[str
     if any(re.search(pattern, rest) for pattern in provisional):
         return None
     return next((found[1] for pattern in patterns if (found := re.search(pattern, rest))), None)
+
+
+def conversation_pattern(start: str, addresses: Sequence[str]) -> str | None:
+    """From the new-chat address, and those at which one conversation's answers ended."""
+    before, after = after_host(start), [after_host(address) for address in addresses]
+    for found in re.finditer(r"(?<=[/=#])[\w-]+(?=[/?#&]|$)", after[-1] if after else ""):
+        value, lead = found[0], after[-1][: found.start()]
+        if re.fullmatch(_UUID, value):
+            shape = _UUID
+        elif value.isdigit():
+            shape = r"\d+"
+        elif len(value) >= 6 and re.search(r"\d|[a-z][A-Z]", value):
+            shape = rf"[\w-]{{{min(len(value), 8)},}}"
+        else:
+            continue
+        name = re.search(r"[\w-]+=$|/[a-zA-Z_-]+/$", lead)
+        if name is None:
+            prefix = "^" + re.sub(r"\w*\d[\w-]*", r"[\\w-]+", re.escape(lead).replace(r"\-", "-"))
+        else:
+            prefix = f"[?&#]{name[0]}" if name[0].endswith("=") else name[0]
+        pattern = f"{prefix}({shape})(?:[/?#&]|$)"
+        ids = [match and match[1] for match in (re.search(pattern, each) for each in (before, *after))]
+        if ids[0] is None and set(ids[1:]) == {value}:
+            return pattern
+    return None
 
 
 def after_host(url: str) -> str:

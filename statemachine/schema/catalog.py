@@ -17,14 +17,16 @@ from .match import Match
 from .upgrade import upgrade
 from .vendor import Vendor
 
+LEARNT = ".learnt"
 _SUFFIXES = (".yaml", ".yml")
 
 
 def vendor_files(home: Home) -> dict[str, list[Traversable]]:
-    """Each vendor's files, the shipped one first."""
+    """Each vendor's files: the shipped one, the user's, and what `learn` has put over the user's."""
     found = {name: [file] for name, file in _shipped().items()}
-    for name, file in _files_in(home.vendors) if home.vendors.is_dir() else ():
-        found.setdefault(name, []).append(file)
+    own = _files_in(home.vendors) if home.vendors.is_dir() else []
+    for name, file in sorted(own, key=lambda pair: pair[0].endswith(LEARNT)):
+        found.setdefault(name.removesuffix(LEARNT), []).append(file)
     return found
 
 
@@ -32,7 +34,7 @@ def load_vendor(home: Home, name: str) -> Vendor:
     found = vendor_files(home)
     if name not in found:
         raise UsageError(f"unknown vendor {name!r}; {suggestion(name, sorted(found))}")
-    own = [file for file in found[name] if Path(str(file)).parent == home.vendors]
+    own = [file for file in found[name] if Path(str(file).lower()).stem == name and not is_shipped(file)]
     if len(own) > 1:
         raise UsageError(f"{own[0]} and {own[1]} both describe {name}; keep one")
     return _load(found[name], trusted=_shipped().values())

@@ -10,7 +10,8 @@ from .match import Matches
 
 class Composer(Model):
     editor: Selector
-    send: Selector
+    send: Selector | None = None
+    """The Send button. Without one, Enter is pressed in the editor."""
     stop: Selector | None = None
     """Also an in-flight sign."""
     insert: Several[Literal["paste", "html", "type"]] = ("paste", "html", "type")

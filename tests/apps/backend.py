@@ -193,7 +193,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send_json(400, _error("Only streaming requests are scripted."))
             return
         with suppress(ConnectionError):  # The app hangs up when its stop button is pressed.
-            self._stream(Request(body["model"], body["messages"]))
+            self._stream(Request(body.get("model", ""), body["messages"]))
 
     def _stream(self, request: Request) -> None:
         self._streaming = False

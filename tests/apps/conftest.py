@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import pytest
 from apps.backend import Backend
+from apps.gradio import running as run_gradio
 from apps.llamacpp import running as run_llamacpp
 from apps.openwebui import running as run_openwebui
 from apps.support import Unavailable
@@ -12,7 +13,7 @@ from apps.support import Unavailable
 
 @pytest.fixture(scope="session")
 def backend() -> Iterator[Backend]:
-    """The scripted backend behind `openwebui`."""
+    """The scripted backend behind `openwebui` and `gradio`."""
     with Backend() as started:
         yield started
 
@@ -28,6 +29,13 @@ def _reset_backend(backend: Backend) -> Iterator[None]:
 def openwebui(backend: Backend, tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
     """The URL of a real Open WebUI that needs no sign-in."""
     with run_openwebui(backend.url, tmp_path_factory.mktemp("openwebui")) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def gradio(backend: Backend, tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
+    """The URL of a real Gradio ChatInterface."""
+    with run_gradio(backend.url, tmp_path_factory.mktemp("gradio")) as url:
         yield url
 
 

@@ -4,10 +4,15 @@
 """
 
 import os
+import select
+import socket
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 from tempfile import TemporaryDirectory
+from urllib.parse import urlsplit
 
 from apps.support import (
     free_port,
@@ -121,3 +126,28 @@ def _build_model(folder: Path) -> None:
         make_venv(venv)
         pip_install(venv, "gguf", "huggingface-hub", "numpy")
         run(venv_program(venv, "python"), "-c", _CONVERT, MODEL, weights, folder / "smol.gguf")
+
+
+@contextmanager
+def scripted(server_url: str, backend_url: str) -> Iterator[str]:
+    """Yield the URL of the server's page, with its answers coming from the scripted backend."""
+
+    class Relay(BaseRequestHandler):
+        def handle(self) -> None:
+            head = b""
+            while b"\r\n\r\n" not in head and (data := self.request.recv(65536)):
+                head += data
+            url = backend_url if head.startswith(b"POST /v1/chat/completions ") else server_url
+            with suppress(OSError), socket.create_connection(("127.0.0.1", urlsplit(url).port)) as upstream:
+                upstream.sendall(head.replace(b"Connection: keep-alive", b"Connection: close", 1))
+                other = {self.request: upstream, upstream: self.request}
+                while data := (source := select.select(other, [], [])[0][0]).recv(65536):
+                    other[source].sendall(data)
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        relay.daemon_threads = True
+        threading.Thread(target=relay.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{relay.server_address[1]}"
+        finally:
+            relay.shutdown()

@@ -54,7 +54,7 @@ def installed(name: str, build: Callable[[Path], None]) -> Path:
 
 
 def make_venv(folder: Path) -> None:
-    # Both apps' dependencies have wheels for 3.11, and Open WebUI refuses 3.13 and newer.
+    # The apps' dependencies have wheels for 3.11, and Open WebUI refuses 3.13 and newer.
     run(tool("uv"), "venv", "--no-project", "--python", ">=3.11,<3.13", folder)
 
 
@@ -79,8 +79,9 @@ def serving(
     folder: Path,
     env: Mapping[str, str] | None = None,
     timeout: float = 300,
+    health: str = "/health",
 ) -> Iterator[str]:
-    """Run a server in `folder`, yield its URL once `/health` answers, and stop it.
+    """Run a server in `folder`, yield its URL once the path `health` answers, and stop it.
 
     Its output goes to `folder/server.log`.
     """
@@ -96,7 +97,7 @@ def serving(
         )
     try:
         deadline = time.monotonic() + timeout
-        while not _healthy(port):
+        while not _healthy(port, health):
             if process.poll() is not None or time.monotonic() > deadline:
                 code = process.returncode
                 what = f"was not ready in {timeout:g} s" if code is None else f"exited {code}"
@@ -112,10 +113,10 @@ def serving(
         process.wait()
 
 
-def _healthy(port: int) -> bool:
+def _healthy(port: int, path: str) -> bool:
     connection = HTTPConnection("127.0.0.1", port, timeout=5)
     try:
-        connection.request("GET", "/health")
+        connection.request("GET", path)
         return connection.getresponse().status == 200
     except (OSError, HTTPException):
         return False

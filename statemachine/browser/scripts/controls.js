@@ -4,14 +4,47 @@ let listed = []; // The controls that Python was last told of, so it can name on
 const places = new WeakMap(); // Where each control was last seen at rest.
 let expected = null; // {text, chips}: what the composer must hold when Send is pressed.
 
-function controls(selector, usable = (element) => shown(element) && !element.closest("[inert]")) {
+function controls(selector, usable = (element) => shown(element) && !closest(element, "[inert]")) {
   const { turns, ignore } = view.layout;
-  const all = selector ? [...document.querySelectorAll(selector)] : [];
-  return all.filter((element) => !element.closest(either(turns.row, ignore)) && usable(element));
+  return all(document, selector).filter((element) => !closest(element, either(turns.row, ignore)) && usable(element));
 }
 
-const disabled = (element) => Boolean(element.closest(':disabled, [aria-disabled="true"], [data-disabled]:not([data-disabled="false"])'));
+const disabled = (element) => Boolean(closest(element, ':disabled, [aria-disabled="true"], [data-disabled]:not([data-disabled="false"])'));
 const editor = () => controls(view.layout.composer.editor)[0];
+const hasFocus = (element) => Boolean(element) && within(element.getRootNode().activeElement, element);
+
+function middleOf(element) {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return { x: left + width / 2, y: top + height / 2 };
+}
+
+/** What a click at `point` would hit in place of `element`, if anything. */
+function obstacle(element, { x, y }) {
+  const tree = element.getRootNode();
+  let hit = tree.elementFromPoint(x, y);
+  if (hit && (hit === tree.host || within(hit, element))) return null; // Slotted text counts as its host.
+  for (let inner; (inner = hit?.shadowRoot?.elementFromPoint(x, y)) && inner !== hit; ) hit = inner;
+  return hit ?? document.documentElement;
+}
+
+/** The dialog, banner or the like that lies over `element`, or null. */
+function coverOf(element) {
+  const dialog = all(document, 'dialog[open], [role="dialog"], [role="alertdialog"], [aria-modal="true"]')
+    .findLast((each) => shown(each) && !within(element, each));
+  let cover = obstacle(element, middleOf(element));
+  if (!cover) return null;
+  // From a backdrop or a corner of the cover, out to all of it.
+  while (parentOf(cover) && !within(element, parentOf(cover))) cover = parentOf(cover);
+  const apart = !within(element, cover) && textOf(cover);
+  return dialog && (!apart || within(dialog, cover)) ? dialog : apart ? cover : null;
+}
+
+/** The words of whatever covers Send or the editor. */
+api.cover = () => {
+  const { composer } = view.layout;
+  const cover = [composer.send, composer.editor].flatMap((selector) => controls(selector, shown)).map(coverOf).find(Boolean);
+  return cover ? textOf(cover, FURNITURE, 200) : "";
+};
 
 api.list = (selector, { selected, value, hidden } = {}) =>
   controls(selector, hidden ? () => true : undefined).map((element) => ({
@@ -30,17 +63,13 @@ api.focus = (index) => listed[index].focus();
 api.aim = async (index) => {
   const element = listed[index];
   element.scrollIntoView({ block: "nearest", behavior: "instant" });
-  const middle = () => {
-    const { left, top, width, height } = element.getBoundingClientRect();
-    return { x: left + width / 2, y: top + height / 2 };
-  };
   for (let tries = 0; tries < 20; tries++) {
-    const point = middle();
+    const point = middleOf(element);
     const place = JSON.stringify(point);
     if (places.get(element) !== place) await sleep(20);
-    if (place !== JSON.stringify(middle())) continue;
+    if (place !== JSON.stringify(middleOf(element))) continue;
     places.set(element, place);
-    return element.isConnected && element.contains(document.elementFromPoint(point.x, point.y)) ? point : null;
+    return element.isConnected && !obstacle(element, point) ? point : null;
   }
   return null;
 };
@@ -65,7 +94,8 @@ api.draft = () => {
   const chips = controls(uploads?.chip).length;
   const busy = controls(uploads?.busy).length > 0;
   const exact = Boolean(box && expected) && text === comparable(expected.text) && chips === expected.chips;
-  const sendable = Boolean(composer.window_message) || controls(composer.send).some((button) => !disabled(button));
+  const triggers = composer.send ? controls(composer.send) : box && !box.readOnly ? [box] : [];
+  const sendable = Boolean(composer.window_message) || triggers.some((trigger) => !disabled(trigger));
   return { empty: !text, chips, busy, exact, sendable };
 };
 
@@ -78,6 +108,12 @@ api.difference = () => {
 
 api.expect = (text, chips) => {
   expected = { text, chips };
+};
+
+/** False if the editor does not take the focus, so that keys would go elsewhere. */
+api.focusEditor = () => {
+  editor()?.focus();
+  return hasFocus(editor());
 };
 
 api.selectDraft = () => {
@@ -105,21 +141,24 @@ api.post = (prompt) => {
   return true;
 };
 
-// The last check, made in the page as the button goes down: a click that would miss Send, or send
-// anything but our draft, never reaches the site.
+// The last check, made in the page as the button or the key goes down: a click that would miss Send,
+// an Enter outside the editor, or either with anything but our draft, never reaches the site.
 let gate = null;
 
-for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
-  addEventListener(type, (event) => {
-    if (!gate || !event.isTrusted || event.timeStamp > gate.until) return;
-    if (type === "pointerdown") {
-      const { composer } = view.layout;
-      gate.verdict ??= event.target.closest(composer.send) && api.draft().exact ? "passed" : "withheld";
-    }
-    if (gate.verdict !== "withheld") return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  }, true);
+function guard(event) {
+  if (!gate || !event.isTrusted || event.timeStamp > gate.until) return;
+  const { send } = view.layout.composer;
+  if (event.type === (send ? "pointerdown" : "keydown")) {
+    const aimed = send ? closest(event.composedPath()[0], send) : hasFocus(editor());
+    gate.verdict ??= aimed && api.draft().exact ? "passed" : "withheld";
+  }
+  if (gate.verdict !== "withheld") return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "keydown", "keypress", "keyup"]) {
+  addEventListener(type, guard, true);
 }
 
 api.closeGate = () => {

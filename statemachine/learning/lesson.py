@@ -1,0 +1,340 @@
+"""Two watched exchanges in a tab of our own, and what they showed."""
+
+import asyncio
+import math
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..browser import discovery
+from ..browser.composer import Composer, Draft
+from ..browser.connection import BrowserConnection
+from ..browser.controls import click, click_any, until
+from ..browser.discovery import Editor, Progress, Survey
+from ..browser.inspection import inspect_tab
+from ..browser.network import NetworkListener
+from ..browser.probe import probe_spec
+from ..browser.tab import StepFailed, Tab, Unreadable
+from ..core.identity import conversation_pattern
+from ..core.observation import Request
+from ..home import BrowserChoice, Home
+from ..schema import writing
+from ..schema.layout import Layout
+from ..schema.match import Match
+from ..schema.settings import Settings
+from ..schema.vendor import Vendor
+from ..text import one_line
+from . import fallbacks
+from .errors import NotLearnt
+
+PROMPTS = (
+    "Test {tag}: write two short paragraphs about rivers.",
+    "Check {tag}: give one sentence with `inline code`, a two-line Python code block and a small table.",
+)
+_STILL_AFTER_STOP = 1.5
+_STILL_UNSIGNED = 6.5
+_STILL_SEEMING_BUSY = 15
+_STILL_REQUEST_OPEN = 30
+_ECHO_SECONDS = 20
+_NOTHING = ":not(*)"
+_UNKNOWN = {
+    "detect": _NOTHING,
+    "composer": {"editor": _NOTHING},
+    "turns": {"row": _NOTHING, "user": _NOTHING},
+    "answer": {"block": _NOTHING},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    name: str
+    url: str
+    vendor: Vendor | None  # if it has a file already
+
+    @property
+    def login(self) -> str:
+        url = "" if self.vendor and self.vendor.url == self.url else f" --url {self.url}"
+        return f"`lastword login {self.name}{url}`"
+
+
+@dataclass(slots=True)
+class Lesson:
+    survey: Survey
+    composer: dict[str, Any]  # in vendor-file form
+    layout_name: str | None  # the known layout that the page is most like
+    addresses: list[str]  # at the end of each answer
+    conversation: str | None = None  # a pattern, if the address reopened the chat
+    reloads: bool = False  # sending loaded a new document
+    lasting_id: bool = True
+    fallbacks: dict[str, Any] = field(default_factory=dict)
+
+
+async def take(
+    site: Site,
+    home: Home,
+    choice: BrowserChoice,
+    settings: Settings,
+    seconds: float,
+    say: Callable[[str], None],
+) -> Lesson:
+    """`seconds` bounds each answer."""
+    connection, target = BrowserConnection(home, choice.endpoint, sweeps=False), None
+    try:
+        await connection.ensure(choice, settings)
+        tab = await connection.wait_for_tab(target := await connection.create_tab())
+        pupil = _Pupil(tab, site, settings, seconds, say)
+        try:
+            return await pupil.run()
+        except (Unreadable, StepFailed) as error:
+            why = error.detail if isinstance(error, StepFailed) else error
+            raise pupil.failure("the page could not be worked", f" ({why}); try again") from error
+    except Unreadable as error:
+        raise NotLearnt("the browser gave no tab", f" ({error}); run `lastword doctor`", 1) from error
+    finally:
+        if target:
+            with suppress(Unreadable):
+                await connection.close_tab(target)
+        await connection.close()
+
+
+def _stillness(seen: Progress, request: Request | None) -> float:
+    """How long an answer must stand still to count as ended, by what the witnesses say."""
+    if seen.activity == "stop":
+        return math.inf
+    if seen.stop_seen:
+        return _STILL_AFTER_STOP
+    if request == Request.OPEN:
+        return _STILL_REQUEST_OPEN
+    return _STILL_SEEMING_BUSY if seen.activity and request != Request.ENDED else _STILL_UNSIGNED
+
+
+class _Pupil:
+    def __init__(
+        self, tab: Tab, site: Site, settings: Settings, seconds: float, say: Callable[[str], None]
+    ) -> None:
+        self.tab, self.site, self.settings, self.seconds, self.say = tab, site, settings, seconds, say
+        self.prompts = [prompt.format(tag=1000 + secrets.randbelow(9000)) for prompt in PROMPTS]
+        self.composer: dict[str, Any] = {}
+        self.layout_name: str | None = None
+        self.sent = self.reloads = False
+        self.document = ""  # at the last send
+
+    @property
+    def known(self) -> Layout | None:
+        return self.site.vendor.layouts[self.layout_name] if self.site.vendor and self.layout_name else None
+
+    @property
+    def known_editor(self) -> str | None:
+        return self.known.composer.editor if self.known else None
+
+    def failure(self, kind: str, more: str = "") -> NotLearnt:
+        return NotLearnt(kind, more, 3 if self.sent else 6)
+
+    async def run(self) -> Lesson:
+        vendor = self.site.vendor or Vendor.model_validate({"layouts": {"unknown": _UNKNOWN}})
+        self.tab.own(probe_spec(vendor), 3 * self.settings.limits.call, lambda: None, lambda _: None)
+        # Each must hear the page from its start, and follows one prompt.
+        self.listeners = {
+            prompt: NetworkListener(self.tab, vendor.patterns(), lambda: None) for prompt in self.prompts
+        }
+        for listener in self.listeners.values():
+            await listener.start(None)
+        if problem := await self.tab.navigate(self.site.url, self.settings.patience.load):
+            raise self.failure("the page did not load", f" ({problem}); check {self.site.url}")
+        await self.tab.keep_drawing(True)
+        await self._arrive()
+        addresses = []
+        for number, prompt in enumerate(self.prompts, 1):
+            self.say(f"prompt {number} of 3: watching the page")
+            addresses.append(await self._exchange(prompt))
+        if self.site.vendor:
+            self.layout_name = await self._likest_layout(self.site.vendor)
+        survey = await discovery.survey(self.tab, self.prompts, self.known)
+        self._require_hooks(survey)
+        lesson = Lesson(survey, self.composer, self.layout_name, addresses, reloads=self.reloads)
+        if not self.site.vendor:
+            lesson.fallbacks = await fallbacks.that_fit(self.tab, self.prompts[-1], survey.layout)
+        await self._reopen(lesson)
+        return lesson
+
+    async def _arrive(self) -> None:
+        """Waits for an editor that has stopped changing, and for no wall."""
+        patience, began = self.settings.patience, time.monotonic()
+        editor, since = None, began
+        while (now := time.monotonic()) - began < patience.load:
+            with suppress(Unreadable):
+                latest = await discovery.find_editor(self.tab, self.known_editor)
+                editor, since = latest, since if latest == editor else now
+                if latest.selector and latest.enabled and now - since >= 1.5:
+                    break
+                walled = latest.sign_in and not latest.candidates
+                if (walled or latest.candidates > 1) and now - since >= patience.layout / 2:
+                    break
+                if self.site.vendor and latest.candidates and not self.layout_name:
+                    self.layout_name = await self._likest_layout(self.site.vendor)
+            await asyncio.sleep(0.25)
+        wall = None
+        if vendor := self.site.vendor:
+            seen = await inspect_tab(self.tab, vendor)
+            wall = seen["reason"] if seen["reason"] in vendor.walls else None
+        if wall or (editor and editor.sign_in and not editor.candidates):
+            raise NotLearnt(
+                f"the site needs a person ({wall or 'signed-out'})",
+                f"; run {self.site.login}, then learn again",
+                5,
+            )
+        if editor and editor.candidates > 1 and not editor.selector:
+            raise self.failure(f"{editor.candidates} text fields could be the chat's; close the others first")
+        if not (editor and editor.selector and editor.enabled):
+            raise self.failure(
+                "found no place to type",
+                f" at {self.site.url}. If the chat is in a frame, give the frame's "
+                f"address; if the page needs a person first, run {self.site.login}",
+            )
+
+    async def _likest_layout(self, vendor: Vendor) -> str:
+        scores = {}
+        for name, each in vendor.layouts.items():
+            hooks = [each.detect, each.composer.editor, each.turns.row, each.turns.user, each.answer.block]
+            scores[name] = sum(map(bool, await discovery.count(self.tab, hooks)))
+        return max(scores, key=scores.__getitem__)
+
+    async def _editor(self) -> Editor:
+        """Closes a welcome dialog. One that asks for anything is left to a person."""
+        known = self.known and self.known.composer
+        await discovery.assume_composer(self.tab, writing.Composer(editor=_NOTHING))
+        await click_any(self.tab, known.click_first if known else ())
+        give_up = time.monotonic() + self.settings.patience.layout
+        while True:
+            editor = await discovery.find_editor(self.tab, self.known_editor)
+            if editor.selector and editor.enabled and editor.cover is None:
+                return editor
+            if editor.dismiss and await click(self.tab, Match.model_validate(editor.dismiss), 1):
+                closers = self.composer.setdefault("click_first", [])
+                closers += [] if editor.dismiss in closers else [editor.dismiss]
+            if time.monotonic() > give_up:
+                if editor.cover is None:
+                    raise self.failure("the editor did not come back after an answer")
+                words = one_line(editor.cover, 200)
+                raise NotLearnt(
+                    "something covers the editor",
+                    f" ({words}); run {self.site.login}, deal with it there, then learn again",
+                    5,
+                )
+            await asyncio.sleep(0.4)
+
+    async def _writer(self, prompt: str) -> Composer:
+        """A composer that holds the prompt."""
+        found = {key: value for key, value in self.composer.items() if key != "click_first"}
+        known = self.known and self.known.composer.model_dump(include={"insert", "piece_chars"})
+        hooks = writing.Composer.model_validate({**found, **(known or {})})
+        await discovery.assume_composer(self.tab, hooks)
+        layout = Layout.model_validate({**_UNKNOWN, "composer": hooks})
+        composer = Composer(self.tab, layout, Draft(prompt), self.settings.limits.upload)
+        await composer.write()
+        return composer
+
+    async def _exchange(self, prompt: str) -> str:
+        editor, by_enter = await self._editor(), self.sent and "send" not in self.composer
+        assert editor.selector
+        used = self.composer.pop("send", None) or (self.known and self.known.composer.send)
+        self.composer |= {"editor": editor.selector, **({"insert": "type"} if editor.plain else {})}
+        await discovery.note_rest(self.tab)
+        await self._writer(prompt)
+
+        async def sure() -> bool:
+            found = await discovery.find_send(self.tab, self.composer["editor"], used or None)
+            return bool(found and found.sure)
+
+        await until(sure, 0 if by_enter else 1.5)
+        send = None if by_enter else await discovery.find_send(self.tab, editor.selector, used or None)
+        if send and send.sure:
+            self.composer["send"] = send.selector
+        if not await self._send(prompt) and send and not send.sure and await self._unsent():
+            self.composer["send"] = send.selector  # Enter does not send here, so the only control must.
+            await self._send(prompt)
+        return await self._answered(prompt)
+
+    async def _send(self, prompt: str) -> bool:
+        """True if the prompt's echo came soon."""
+        composer = await self._writer(prompt)
+        await discovery.watch(self.tab, prompt)
+        self.document = (await discovery.progress(self.tab, prompt)).document
+        self.sent = True
+        await self.listeners[prompt].expect(prompt)
+        with suppress(Unreadable):  # Sending may load a new page.
+            await composer.send()
+
+        async def echoed() -> bool:
+            seen = await self._look(prompt)
+            return bool(seen and (seen.echo or seen.activity == "stop" or seen.document != self.document))
+
+        return await until(echoed, 5)
+
+    async def _unsent(self) -> bool:
+        return bool((await self.tab.call("draft"))["exact"])
+
+    async def _look(self, prompt: str) -> Progress | None:
+        try:
+            return await discovery.progress(self.tab, prompt)
+        except Unreadable:
+            if self.tab.gone:
+                raise
+            return None
+
+    async def _answered(self, prompt: str) -> str:
+        """Waits for the end of the answer, and returns the address there."""
+        began = changed = told = time.monotonic()
+        last: Progress | None = None
+        while (now := time.monotonic()) - began < self.seconds:
+            if seen := await self._look(prompt):
+                changed, last = changed if seen == last else now, seen
+                self.reloads |= seen.document != self.document
+                if seen.alert:
+                    raise self.failure("the site shows an error", f': "{one_line(seen.alert, 200)}"')
+                if not (seen.echo or seen.activity == "stop") and now - changed > _ECHO_SECONDS:
+                    how = "Send" if "send" in self.composer else "Enter"
+                    raise self.failure(f"the prompt did not show on the page after {how} was pressed")
+                request = (await self.listeners[prompt].facts()).request
+                if seen.answer and now - changed >= _stillness(seen, request):
+                    await discovery.end(self.tab, prompt)
+                    return seen.url
+            if now - told > 25:
+                told = now
+                self.say("still waiting for the answer")
+            await asyncio.sleep(0.3)
+        what = "did not end" if last and last.answer else "did not come"
+        raise self.failure(f"the answer {what} in {self.seconds:g} s; pick a quick model, or raise --timeout")
+
+    def _require_hooks(self, survey: Survey) -> None:
+        missing = {
+            ("turns", "row"): "no selector sets the turns apart from the rest of the page",
+            ("turns", "user"): "no selector tells the user's turns from the answers",
+            ("answer", "block"): "no selector picks out the answer's text",
+            ("composer", "editor"): "no selector picks out the editor",
+        }
+        for (part, key), why in missing.items():
+            if key not in survey.layout.get(part, {}):
+                raise self.failure(f"{why} ({part}.{key}); write the file by hand, as docs/vendors.md shows")
+
+    async def _reopen(self, lesson: Lesson) -> None:
+        """An address names a conversation only if it brings the conversation back."""
+        pattern = conversation_pattern(self.site.url, lesson.addresses)
+        if pattern is None:
+            return
+        self.say("reopening the conversation")
+        for address in ("about:blank", lesson.addresses[-1]):
+            await self.tab.navigate(address, self.settings.patience.load)
+        found = Layout.model_validate({**lesson.survey.layout, "detect": _NOTHING})
+
+        async def back() -> Survey | None:
+            with suppress(Unreadable):
+                again = await discovery.survey(self.tab, self.prompts, found)
+                return again if again.markup else None
+            return None
+
+        if again := await until(back, 2 * self.settings.patience.ready):
+            lesson.conversation, lesson.lasting_id = pattern, again.turn_id == lesson.survey.turn_id

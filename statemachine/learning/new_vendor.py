@@ -1,0 +1,72 @@
+"""A whole vendor file from a lesson. No I/O."""
+
+from datetime import date
+from typing import Any
+
+from ..browser.discovery import pruned
+from ..core.identity import host_of, is_loopback
+from ..schema.vendor import VERSION
+from . import fallbacks
+from .comparison import UNGUARDED_WINDOW
+from .lesson import Lesson, Site
+from .yaml_text import Comments
+
+_GUARDED_WINDOW = 2
+
+
+def describe(site: Site, lesson: Lesson) -> tuple[dict[str, Any], Comments, list[str]]:
+    """The file's data, the comments on its keys, and what could not be learnt."""
+    survey, markup = lesson.survey, lesson.survey.markup
+    assert markup
+    found = survey.layout
+    composer = {**lesson.composer, **found["composer"]}
+    finished = found.get("finished") if survey.grew else None
+    drop = [*found["answer"].get("drop", []), *lesson.fallbacks["drop"], *fallbacks.table_bar(markup)]
+    errors = {"answer": lesson.fallbacks["in_turn"], "page": lesson.fallbacks["notices"]}
+    hosts = [] if is_loopback(site.url) else sorted({host_of(url) for url in (site.url, *lesson.addresses)})
+    data = {
+        "version": VERSION,
+        "url": site.url,
+        "hosts": hosts,
+        "conversation": lesson.conversation,
+        "continues": lesson.reloads,
+        "evidence": {"date": date.today().isoformat(), "kind": "run"},
+        "composer": {key: composer.get(key) for key in ("editor", "send", "stop", "insert", "click_first")},
+        "turns": {**found["turns"], **({} if lesson.lasting_id else {"id": None})},
+        "answer": {"block": found["answer"]["block"], "drop": drop, "chrome": found["answer"].get("chrome")},
+        "signs": found.get("signs"),
+        "page_signs": found.get("page_signs"),
+        "finished": finished,
+        "window": None if finished else _GUARDED_WINDOW if survey.guarded else UNGUARDED_WINDOW,
+        "walls": {"signed-out": {"selector": 'input[type="password"]', "bare": True}},
+        "trouble": {"site-error": errors},
+        "markdown": {"code": fallbacks.code(markup), "inline_code": markup.inline_code},
+    }
+    comments: Comments = {
+        ("continues",): "Sending loads a new page, and the answer goes on.",
+        ("composer",): "" if "send" in composer else "There is no Send button, so Enter is pressed.",
+        ("answer", "drop"): "Not answer text. General rules for reasoning and table bars come last.",
+        ("answer", "chrome"): "The site's own words around an answer.",
+        ("signs",): "Seen only while an answer was in flight.",
+        ("page_signs",): "Seen only while an answer was in flight, outside the turns.",
+        ("finished",): "Came only once the answer had ended.",
+        ("window",): "Seconds for which the text must stand still.",
+        ("walls",): "General rules from here on: no sign-in page or error was seen.",
+    }
+    return pruned(data), comments, _gaps(lesson, data)
+
+
+def _gaps(lesson: Lesson, layout: dict[str, Any]) -> list[str]:
+    gaps = ["the site's own errors; one with no alert role or error class may pass for an answer"]
+    if not layout["finished"]:
+        unsigned = f", or a sign while the text grows; a pause of {UNGUARDED_WINDOW} s passes for the end"
+        gaps.append(f"a finished marker{'' if lesson.survey.guarded else unsigned}")
+    if not layout["composer"]["stop"]:
+        gaps.append("a Stop button; `lastword stop` only closes the tab")
+    if not lesson.conversation:
+        gaps.append("a conversation's address; there is no --continue, and a lost tab loses its answer")
+    elif not lesson.reloads:
+        gaps.append("whether an answer goes on with no tab open; if so, add `continues: true`")
+    if not (lesson.survey.markup and lesson.survey.markup.code_seen):
+        gaps.append("code blocks; the model wrote none, so the rule for them is a guess")
+    return [*gaps, "uploads and the model picker"]

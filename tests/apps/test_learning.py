@@ -1,0 +1,31 @@
+"""Each real app is learnt under a name that has no vendor file, from answers that hold no code."""
+
+import pytest
+from apps.backend import Cut, Error, Pause, Say
+from apps.llamacpp import scripted
+from helpers import learnt
+
+pytestmark = pytest.mark.apps
+
+
+@pytest.fixture
+def scripted_llamacpp(llamacpp, backend):
+    with scripted(llamacpp, backend.url) as url:
+        yield url
+
+
+@pytest.mark.parametrize("app", ["gradio", "openwebui", "scripted_llamacpp"])
+def test_a_learnt_app_gives_whole_answers_and_no_broken_one(home, backend, app, request):
+    backend.script([Pause(0.3), Say("The model ignores the prompt and says this.", delay=0.1, words=1)])
+    backend.script([learnt.SHORT], when="a short answer")
+    backend.script([Pause(2), Say(learnt.SLOW, delay=0.5)], when="a slow answer")
+    backend.script([learnt.HALVES[0], Pause(5), learnt.HALVES[1]], when="a paused answer")
+    backend.script([Say(learnt.RICH, delay=0.05)], when="a rich answer")
+    backend.script(
+        [learnt.BROKEN, Pause(1), Error() if app == "openwebui" else Cut()], when="a broken answer"
+    )
+
+    learnt.learn("unseen", request.getfixturevalue(app))
+    assert len(backend.requests) == 3
+    print((home.vendors / "unseen.yaml").read_text())
+    learnt.sit("unseen")
