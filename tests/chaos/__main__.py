@@ -34,6 +34,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--at-once", type=int, default=6, help="sessions in flight")
     parser.add_argument("--headed", action="store_true", help="show the browser; needs a display")
+    parser.add_argument("--keep", action="store_true", help="keep the home, to look into its sessions")
     options = parser.parse_args()
 
     folder, began = Path(tempfile.mkdtemp(prefix="lastword-chaos-")), time.monotonic()
@@ -43,10 +44,11 @@ def main():
             (home.vendors / f"{vendor}.yaml").write_text("pace: {gap: 0.2}")
         world = World(home, headed=options.headed)
         trials = [Trial(world, options.seed, number) for number in range(options.sessions)]
-        counts, endings = Counter(), Counter()
+        counts, endings, tally = Counter(), Counter(), Counter()
         with ThreadPoolExecutor(options.at_once) as pool:
             for trial in pool.map(Trial.run, trials):
                 counts.update(trial.findings)
+                tally.update(trial.tally)
                 endings[trial.ending] += 1
                 if trial.findings or trial.ending != "complete":
                     print(trial, file=sys.stderr, flush=True)
@@ -56,11 +58,18 @@ def main():
     landed = [fault for fault in world.log if fault.landed]
     print(f"{len(landed)} faults: {listed(Counter(fault.kind for fault in landed))}")
     print(f"injected in: {listed(Counter(fault.state for fault in landed))}")
+    print(f"on the wire: {listed(Counter(trial.wire for trial in trials))}")
     print(f"endings: {listed(endings)}")
+    share = tally["returned"] / max(1, tally["kept"])
+    print(f"returned {tally['returned']} of the {tally['kept']} answers that the site finished ({share:.1%})")
+    print(
+        f"{tally['cut unheard']} of {tally['cut']} cut answers passed as whole, with nobody there to hear the cut"
+    )
     for name in COUNTS:
         print(f"{counts[name]:5}  {name}")
-    if counts.total():
-        sys.exit(f"The home is kept: LASTWORD_HOME={home.path} lastword show ID")
+    if counts.total() or options.keep:
+        print(f"The home is kept: LASTWORD_HOME={home.path} lastword show ID", file=sys.stderr)
+        sys.exit(bool(counts.total()))
     shutil.rmtree(folder, ignore_errors=True)
 
 

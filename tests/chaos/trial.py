@@ -36,6 +36,18 @@ KINDS |= {"sleep": 1}
 TAKES_THE_PAGE = ("close", "reload", "crash", "visit", "discard", "wall", "kill browser")
 BLINDS = ("kill runner", "kill driver", "hung neighbour", "sleep")
 SHARED = ("kill browser", *BLINDS)
+TRANSPORTS = {
+    "chatgpt": ("fetch", "handoff"),
+    "claude": ("fetch", "channel"),
+    "gemini": ("xhr", "channel"),
+    "grok": ("socket", "fetch"),
+}
+# What happens to the answer's stream, by weight. The last two leave a fragment that looks finished.
+WIRE = {"nothing": 68, "reset": 16, "disconnect": 8, "cut": 4, "stream_error": 4}
+CAN_SAY = {
+    "cut": [("chatgpt", "fetch"), ("chatgpt", "handoff"), ("claude", "fetch")],
+    "stream_error": [("chatgpt", "fetch"), ("chatgpt", "handoff"), ("gemini", "xhr"), ("grok", "socket")],
+}
 TIMEOUT = 300
 NOTICE = 1  # Seconds that an address must have shown to count as seen, if lastword did not store it.
 
@@ -68,16 +80,24 @@ class Trial:
         self.follows_up = dice.random() < 0.2
         self.page = {"commit_delay": dice.choice([0, 0.4]), "durable_delay": dice.choice([0, 0.3, 1.5])}
         self.page |= {"late_mount": dice.choice([0, 0, 1]), "animation_frames": dice.random() < 0.2}
+        transport = dice.choice(TRANSPORTS[HOSTED[self.skin]])
+        self.page |= {"transport": transport, "abort_at_end": dice.random() < 0.3}
+        self.page |= {"wire_id": dice.random() < 0.7, "list_delay": dice.choice([0, 0, 3])}
+        (self.wire,) = dice.choices(list(WIRE), list(WIRE.values()))
+        if self.wire in CAN_SAY and (HOSTED[self.skin], transport) not in CAN_SAY[self.wire]:
+            self.wire = "nothing"
         self.plan = sorted(
             (dice.randrange(len(PHASES)), dice.choice([0, dice.random()]), kind)
             for kind in dice.choices(list(KINDS), list(KINDS.values()), k=dice.randint(1, 3))
         )
         self.findings, self.ending, self.session = [], None, None
+        self.tally = []  # what the run counts besides violations
 
     def __str__(self):
         suffered = ", ".join(f"{fault.kind} in {self._state_at(fault.began)}" for fault in self._suffered())
         name = self.session and self.session.id
-        return f"{self.key} {name} {self.skin}: {self.ending} {self.findings or ''} after {suffered}"
+        site = f"{self.skin} by {self.page['transport']}, {self.wire} on the wire"
+        return f"{self.key} {name} {site}: {self.ending} {self.findings or ''} after {suffered}"
 
     def run(self):
         with PracticeSite(self.skin, **self.page) as self.site, Store(self.home) as self.store:
@@ -104,12 +124,14 @@ class Trial:
         site, older = self.site, [(self.prompt, "An older answer to the same question.")]
         self.url = site.seed(older) if self.follows_up else site.url
         self.other_chat = site.seed(older)
+        wire = {"nothing": [], "disconnect": [{"disconnect": 2}]}.get(self.wire, [{self.wire: True}])
         site.script(
             [
                 {"wait": "polling"},
                 {"think": 0.2},
                 {"say": f"This begins the answer of {self.key}. ", "over": 0.3, "rate": 10},
                 {"wait": "streaming"},
+                *wire,
                 {"say": "It goes on. ", "repeat": 10, "over": self.dice.uniform(0.2, 1.5), "rate": 10},
                 {"say": "This is the last sentence."},
             ]
@@ -202,10 +224,20 @@ class Trial:
         self.ending = session.reason or session.state
         whole = sends[0].answer if sends and sends[0].finished_at and not sends[0].stopped else None
         answered = self.waiter.returncode == 0
+        whole = None if self.wire in CAN_SAY else whole
+        if whole:
+            self.tally += ["kept", *["returned"] * answered]
+        elif sends and self.wire in CAN_SAY:
+            self.tally.append("cut")
+        # Only the sending page's stream tells of a cut. A page that is loaded later shows a finished answer.
+        unheard = (
+            self.wire in CAN_SAY and answered and printed == sends[0].answer.strip() and self._deafened()
+        )
+        self.tally += ["cut unheard"] * unheard
         found = {
-            "wrong answers": printed != (whole if answered else ""),
+            "wrong answers": printed != (whole if answered else "") and not unheard,
             "double sends": len(sends) > 1,
-            "answers lost": sends and not answered and not self._never_had_an_address(sends[0]),
+            "answers lost": whole and not answered and not self._never_had_an_address(sends[0]),
             "prompts given up": not sends and (session.sent == "no" or not self._hit_while_sending()),
             "false reports of sent": session.sent == ("no" if sends else "yes"),
             "leaked tabs": not self._tabs_close(),
@@ -221,6 +253,15 @@ class Trial:
 
     def _state_at(self, moment):
         return next((each.state for each in reversed(self.events) if each.at <= moment), "queued")
+
+    def _deafened(self):
+        """The sending page, or the runner that listened to it, went before it could store the stream's end."""
+        send = self.site.sends[0]
+        return any(
+            each.kind not in ("kill waiter", "freeze") and each.began <= send.finished_at + NOTICE
+            for each in self._suffered()
+            if each.ended >= send.received_at - NOTICE
+        )
 
     def _hit_while_sending(self):
         """A fault between the stored intent and the click costs the prompt: there is no second click."""
