@@ -62,9 +62,7 @@ def main():
     print(f"endings: {listed(endings)}")
     share = tally["returned"] / max(1, tally["kept"])
     print(f"returned {tally['returned']} of the {tally['kept']} answers that the site finished ({share:.1%})")
-    print(
-        f"{tally['cut unheard']} of {tally['cut']} cut answers passed as whole, with nobody there to hear the cut"
-    )
+    print(f"{tally['cut unheard']} of {tally['cut']} cut answers passed as whole: nobody heard the cut")
     for name in COUNTS:
         print(f"{counts[name]:5}  {name}")
     if counts.total() or options.keep:

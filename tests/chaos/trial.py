@@ -255,7 +255,7 @@ class Trial:
         return next((each.state for each in reversed(self.events) if each.at <= moment), "queued")
 
     def _deafened(self):
-        """The sending page, or the runner that listened to it, went before it could store the stream's end."""
+        """The sending page, or the runner that listened to it, went before the stream's end was stored."""
         send = self.site.sends[0]
         return any(
             each.kind not in ("kill waiter", "freeze") and each.began <= send.finished_at + NOTICE

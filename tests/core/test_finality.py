@@ -209,3 +209,10 @@ def test_x1_complete_never_changes():
     session.watch(FINISHED)
     steps = [session.read(STREAMING, after=5000), session.machine.stop(0), session.machine.resume(0, 1)]
     assert {step.state for step in steps} == {"complete"}
+
+
+@pytest.mark.parametrize(("handed_over", "reason"), [(False, "stream-broke"), (True, None)])
+def test_a_stream_that_closed_with_no_good_end_where_no_load_can_check_it(handed_over, reason):
+    session, closed = Session("streaming", continues=False), {"request": "unfinished"}
+    session.watch(STREAMING | closed, 20 if handed_over else 0.1)
+    assert session.watch(FINISHED | closed | {"digest": "more", "chars": 300}).reason == reason

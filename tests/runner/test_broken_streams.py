@@ -85,13 +85,10 @@ def test_what_the_stream_says_outranks_a_finished_page(practice, skin, transport
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("step", [{"reset": True}, {"disconnect": 9999}], ids=["reset", "closed early"])
-def test_where_no_load_can_help_a_broken_stream_fails_with_its_text(home, practice, step):
-    scratch.prepare(home, {"windows": {"marker": 0.5, "no_marker": 1}, "patience": {"silence": 2}})
+def test_where_no_load_can_help_a_broken_stream_fails_with_its_text(home, practice):
     (home.vendors / "chatgpt.yaml").write_text("continues: false")
     site = practice()
-    calm = {"signs": {"stop": False, "busy": False, "state": False}}
-    session = ends(ask(site, HALF, calm, {"pause": 0.2}, step, *GATED[1:]))
+    session = ends(ask(site, HALF, {"pause": 0.2}, {"reset": True}, *GATED[1:]))
     assert (session.reason, session.partial, site.loads) == ("stream-broke", FIRST, [])
 
 
