@@ -26,7 +26,7 @@ transitions:
     dest: complete
     when: [page_known, right_conversation, anchored, has_answer, window_elapsed, captured]
     unless: [in_flight, walled, error_shown, flaw_shown, trouble_outstanding, stream_in_doubt,
-             ended_with_stream, cut_by_reload, stopped_at_limit]
+             ended_with_stream, cut_by_reload, stopped_at_limit, report_missing]
 
   # Then the deadline, so that nothing below can keep a session alive.
   - {source: [queued], dest: failed, when: [out_of_time], reason: not-sent-in-time}
@@ -85,6 +85,11 @@ transitions:
   - {source: [reattach], when: [try_failed, reopenable], do: reopen}
   - {source: [reattach], dest: failed, when: [try_failed, search_over]}
   - {source: [reattach], when: [try_failed], do: search}
+
+  # Research. The click on a plan is stored first, like Send, and so is made at most once.
+  - {source: [polling], when: [plan_waiting, settled], unless: [plan_started], do: start}
+  - {source: [polling], dest: failed, when: [plan_stuck, settled], unless: [stream_in_doubt], reason: plan-not-started}
+  - {source: [stable], dest: failed, when: [report_missing, window_elapsed], unless: [stream_in_doubt]}
 
   # Reading the answer.
   - {source: [polling], dest: streaming, when: [has_answer]}

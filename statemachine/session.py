@@ -33,12 +33,15 @@ class Session:
     warnings: tuple[str, ...] = ()  # codes about the answer
     notices: tuple[str, ...] = ()  # sentences about the question
     method: str | None = None  # how the Markdown was obtained
-    files: tuple[str, ...] = ()  # paths of generated images and files
+    files: tuple[str, ...] = ()  # paths of generated images and files, and of side documents
+    sources: tuple[dict[str, str], ...] = ()  # the `title` and `url` of each that the answer cites
     model: str | None = None  # as asked for
     effort: str | None = None
     selected_model: str | None = None  # as the picker read back
     selected_effort: str | None = None
     served_model: str | None = None  # as the answer's markup names it
+    modes: tuple[str, ...] = ()  # as asked for: "research", "search", "temporary" and "archive"
+    archived: bool | None = None  # None until that has been tried
     key: str | None = None
     parent: str | None = None
     retry_of: str | None = None

@@ -81,14 +81,62 @@ trouble:
       - '[data-paragen-root], [data-testid="paragen-feedback-title"]'
       - selector: 'button'
         text: '^Option 2$|^(?=.{0,40}$)(?=.*(pr[eé]f[eèi]|bevorzug|предпоч|喜欢|喜歡|好ま|선호)).*(this (option|response)|cette réponse|esta resp|questa risposta|diese Antwort|этот ответ|回复|回覆|回答|응답|답변)'
-  answer-elsewhere:
-    answer: '[data-mcp-app-frame] iframe, iframe[src*="web-sandbox.oaiusercontent.com"], iframe[src*="web_sandbox"]'
+  needs-input:
+    reply: 'Waiting for your answer'
 
 placeholders:
   yields:
     - '((Pro |Stopped )?thinking){1,2}|Answer now|Finalizing answer|Searching the web|Reading'
   outlasts:
     - 'Called tool|(Thought|Worked) for [\d hms]+|ChatGPT said:'
+
+# The labels are known in English only. No saved page shows a composer with a mode on, so those proofs are thin.
+composer: {pill: '[data-inline-selection-pill]'}
+modes:
+  research:
+    timeout: 90m
+    open: &add 'form :is([data-composer-navigation-target="add-context"], [data-testid="composer-plus-btn"], button[aria-label="Add files and more"])'
+    switch: {selector: &item '[role^="menuitem"], [role="option"]', text: '^Deep research'}
+    proof:
+      - 'form [data-inline-selection-pill][data-id*="deep_research"]'
+      - {selector: &pills 'form :is(button, [data-inline-selection-pill])', text: '^(Deep )?research$'}
+      - {selector: &checked '[role^="menuitem"][aria-checked="true"]', text: '^Deep research'}
+  search:
+    open: *add
+    switch: {selector: *item, text: '^Web search'}
+    proof: [{selector: *pills, text: '^(Web )?search$'}, {selector: *checked, text: '^Web search'}]
+  temporary:
+    query: temporary-chat=true
+    proof: ['button[aria-label="Turn off temporary chat"]', {selector: button, text: '^Turn off temporary chat$'}]
+  archive:
+    open: '[data-testid="conversation-options-button"], header button[aria-label="More"]'
+    switch: {selector: *item, text: '^Archive$'}
+    proof: {selector: '[role="alert"], [role="status"], [data-testid*="toast"]', text: '^.{0,60}\barchived\b.{0,60}$'}
+
+documents:
+  # The report is two frames down. No markup from in there is known: only its first labels, and those from one tool.
+  research: &research
+    card: >-
+      iframe:is([src*="deep-research.web-sandbox"], [src*="deep_research.web-sandbox"],
+      [title="internal://deep-research"], [title="Deep research" i])
+    frame: iframe
+    body: body
+    report: always
+    done: &done >-
+      (?:Research completed|Recherche (?:terminée|effectuée|abgeschlossen)|Investigación (?:completada|finalizada)|Pesquisa concluída|Ricerca completata)(?:
+      (?:in|en|em|nach)(?: \d.*)?| ?[·•:,.-].*)?|.{0,20}(?:Исследование завершено|(?:リサーチ|調査)が?完了|研究已?完成|(?:리서치|조사) 완료).{0,60}
+    preface:
+      - *done
+      - '[\d\W]*((citations?|searches|sources?|recherches|citas|búsquedas|Zitate|Suchen|件の(引用|検索))[\d\W]*)*'
+    sources: {link: 'a[href]'}
+  # Since November the frame says nothing of what it holds, and its title is translated.
+  app:
+    <<: *research
+    card: '[data-mcp-app-frame] iframe, iframe[src*="web-sandbox.oaiusercontent.com"], iframe[src*="web_sandbox"]'
+    report: if-asked
+  canvas:
+    card: '[data-markdown-copy="rich-block"], [data-writing-block], [id^="textdoc-message-"]'
+    body: ['[data-markdown-copy-content]', '.ProseMirror', '.cm-content']
 
 layouts:
   app-shell:
@@ -117,10 +165,9 @@ layouts:
       # Commentary has the same style, outside any assistant unit.
       block: >-
         :is([data-chatgpt-search-unit-key$=":assistant"], [data-content-search-unit-key$=":assistant"])
-        :is([data-markdown-text-style="assistant-message"], [class*="DilResponseRoot"]),
-        [data-markdown-copy="rich-block"], [id^="textdoc-message-"]
+        :is([data-markdown-text-style="assistant-message"], [class*="DilResponseRoot"])
       drop: &drop
-        - '[data-markdown-copy="exclude"], h4[data-conversation-role]'
+        - '[data-markdown-copy="exclude"], h4[data-conversation-role], [data-inline-selection-pill]'
         # Source chips. A link's trigger has the role "presentation".
         - '[data-d-component="popover-trigger"][role="button"]:has([data-d-component="badge"], [data-d-component="favicon"])'
         - '[data-d-component="favicon"]'
@@ -129,9 +176,6 @@ layouts:
         - >-
           [data-markdown-text-tone]:not([data-chatgpt-search-unit-key$=":assistant"] *,
           [data-content-search-unit-key$=":assistant"] *, :has(iframe))
-      document: &document
-        card: '[data-markdown-copy="rich-block"], [data-writing-block], [id^="textdoc-message-"]'
-        body: '[data-markdown-copy-content], .ProseMirror, .cm-content'
       file_hosts: &files '*.oaiusercontent.com'
       images: '[data-testid="generated-image-gallery"] img'
       files: '[data-d-component="pressable"] ~ button, button[aria-label="Download file"], a[href^="sandbox:"]'
@@ -204,11 +248,9 @@ layouts:
       id: {selector: '[data-message-id]', attribute: data-message-id, provisional: '^request-'}
     answer:
       block: >-
-        [data-message-author-role="assistant"] :is(.markdown, [class*="DilResponseRoot"]),
-        [data-markdown-copy="rich-block"], [data-writing-block], [id^="textdoc-message-"]
+        [data-message-author-role="assistant"] :is(.markdown, [class*="DilResponseRoot"])
       drop: *drop
       chrome: ':has(> [data-testid="copy-turn-action-button"]):not(:has([data-message-author-role]))'
-      document: *document
       file_hosts: *files
       after: '[data-streaming-response-status]'
       images: 'img[src*="/backend-api/estuary/content"]'

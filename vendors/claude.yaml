@@ -17,6 +17,7 @@ traffic:
   cut: '"stop_reason": ?"(?!end_turn|stop_sequence|tool_use")\w+"'
   limit: '"message_limit": ?\{"type": ?"exceeded_limit"'
   error: '"type": ?"error", ?"error": ?\{'
+  research: '"name": ?"launch_extended_search_task"'
 
 models:
   opus: {model: 'Opus *'}
@@ -64,8 +65,49 @@ trouble:
     answer:
       selector: 'button'
       text: '^(?=.{0,40}$)(?=.*(pr[eé]f[eèi]|bevorzug|предпоч|喜欢|喜歡|好ま|선호)).*(this (option|response)|cette réponse|esta resp|questa risposta|diese Antwort|этот ответ|回复|回覆|回答|응답|답변)'
-  answer-elsewhere:
-    answer: '[data-testid="frame-card-open"], .artifact-block-cell, iframe[src*="claudeusercontent.com"]'
+
+# No sign of running research is known on the page. The stream tells of it, and failing that a short note may.
+placeholders:
+  promises: '(?!.*[?？]).*(research|report|investiga|recherch|rapport|informe|pesquis|relatório|ricerca|Bericht|исследов|отч[её]т|調査|リサーチ|レポート|研究|报告|報告|조사|리서치|보고서).*'
+
+# The labels are known in English only, from one source.
+modes:
+  research:
+    timeout: 90m
+    open: &add 'button[aria-label^="Add files"], [data-testid="input-menu-plus"]'
+    switch: {selector: &item '[role^="menuitem"]', text: '^Research'}
+    proof:
+      - 'button[aria-label="Research mode"][aria-pressed="true"]'
+      - {selector: &checked '[role^="menuitem"][aria-checked="true"]', text: '^Research'}
+  search:
+    open: *add
+    switch: {selector: *item, text: '^Web search'}
+    proof: {selector: *checked, text: '^Web search'}
+  temporary:
+    query: incognito
+    switch: 'button[aria-label="Use incognito"]'
+    proof: {selector: 'h1, h2, h3, :is(div, span, p):not(:has(div, p), nav *, aside *, [contenteditable] *)', text: "^You['’]re incognito"}
+
+# A report is an artifact like any other. Whether reports have moved to November's frames is not known.
+documents:
+  artifact: &artifact
+    card: '.artifact-block-cell, [class~="group/artifact-block"], [data-testid="frame-card-open"]'
+    open: 'button[aria-label^="View"]'
+    panel: '#markdown-artifact'
+    body: '.standard-markdown'
+    copy_button: 'button:is([aria-label="Copy contents"], [aria-label="Copy artifact"])'
+    report: if-asked
+  file:
+    <<: *artifact
+    panel: '[data-skill-file-viewer]'
+    heading: '[data-skill-file-viewer] h2[title]'
+    body: ['#wiggle-file-content .standard-markdown', '#wiggle-file-content pre']
+  framed:
+    <<: *artifact
+    panel: 'iframe[src*="claudeusercontent.com"]'
+    frame: iframe
+    # Guesses. A page with controls is an app, whose text is not its source.
+    body: ['.standard-markdown', 'body:not(:has(button, input, select, textarea, canvas))']
 
 layouts:
   transcript:

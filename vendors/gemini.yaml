@@ -65,10 +65,47 @@ trouble:
     answer:
       - 'dual-model-response'
       - {selector: 'model-response', text: 'Which response is more helpful\?'}
-  answer-elsewhere:
-    answer:
-      - 'immersive-entry-chip, gem-processing-card, deep-research-confirmation-widget'
-      - {selector: 'button', text: '^Start research$'}
+
+# No switch for web search, and none for archiving, is known.
+modes:
+  research:
+    timeout: 90m
+    open: 'simplified-input-menu button, toolbox-drawer button'
+    switch: {selector: '[role^="menuitem"], toolbox-drawer-item button', text: '^Deep research'}
+    proof:
+      - 'button[aria-label="Deselect Deep research" i]'
+      - {selector: '[role^="menuitem"][aria-checked="true"]', text: '^Deep research'}
+  temporary:  # Thin: from several tools' code.
+    switch: 'button[data-test-id="temp-chat-button"], [data-test-id="temp-chat-button"] button, temp-chat-button button'
+    proof: '.temporary-chat-card'
+
+plan:
+  shown: 'deep-research-confirmation-widget'
+  start: '[data-test-id="confirm-button"] button, button[data-test-id="confirm-button"]'
+
+documents:
+  report:
+    card: &card 'immersive-entry-chip, gem-processing-card'
+    open: 'gem-processing-card'
+    opened: 'gem-processing-card.selected'
+    busy: &busy 'gem-processing-card:not(.completed), #extended-response-markdown-content[aria-busy="true"]'  # The card's is inferred.
+    panel: 'deep-research-immersive-panel'
+    heading: &heading 'immersive-panel h2.title-text'
+    close: &close 'immersive-panel :is(.close-button button, button[data-test-id="close-button"])'
+    body: '#extended-response-markdown-content'
+    report: always
+    sources:
+      link: '.used-sources a[data-test-id="browse-web-item-link"]'
+      title: '[data-test-id="sub-title"]'
+      footnote: {selector: 'source-footnote', attribute: data-turn-source-index}
+  # Thin: from one tool's code. A canvas of code is not known, and fails by name.
+  canvas:
+    card: *card
+    busy: *busy
+    panel: 'immersive-panel:not(:has(deep-research-immersive-panel))'
+    heading: *heading
+    close: *close
+    body: '.ProseMirror'
 
 placeholders:
   outlasts:
@@ -78,7 +115,7 @@ placeholders:
 layouts:
   current:
     evidence: {date: 2026-10-20, kind: capture}
-    detect: 'rich-textarea, model-response, pending-request, user-query'
+    detect: 'rich-textarea, model-response, pending-request, user-query, immersive-panel'
     composer:
       editor: 'rich-textarea .ql-editor[contenteditable="true"]'
       # The class moved from the button to its wrapper in May 2026.
@@ -111,7 +148,6 @@ layouts:
       pending block: 'pending-request, pending-response'
       busy mark: '.markdown[aria-busy="true"], .model-response-label-announcer[aria-busy="true"]'
       Deep Think card: '[aria-label="Deep Think Response In Progress"]'
-      research card: 'gem-processing-card:not(.completed)'
     finished: '.response-footer.complete'
     markdown:
       code: {block: 'code-block, pre', unlabelled: [Code snippet, Plaintext]}

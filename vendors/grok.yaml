@@ -73,6 +73,11 @@ placeholders:
   outlasts: 'Reconnecting(…|\.\.\.)'
   yields: 'Thinking( about your request)?'
 
+modes:
+  temporary:
+    switch: 'a[aria-label="Switch to Private Chat"]'
+    proof: 'a[aria-label="Switch to Default Chat"]'
+
 layouts:
   current:
     evidence: {date: 2026-11-10, kind: capture}

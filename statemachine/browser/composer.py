@@ -1,14 +1,16 @@
 """Putting one prompt, its files and its model into the composer, and pressing Send or Enter once."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from ..schema.layout import Layout
+from ..schema.modes import Mode, ModeName
 from ..schema.writing import Uploads
+from . import modes
 from .controls import click, click_any, selecting, until
 from .picker import Picker
 from .tab import StepFailed, Tab, Unreadable
@@ -24,6 +26,7 @@ class Draft:
     files: Sequence[Path] = ()
     wanted: dict[str, str] = field(default_factory=dict)  # labels, by "model" and "effort"
     selected: dict[str, str] = field(default_factory=dict)  # the same, as the picker read back
+    modes: Collection[str] = ()
 
 
 class Composer:
@@ -34,10 +37,12 @@ class Composer:
         self.written: str | None = None
         self._picked = self._uploaded = False
         self._writes = 0
+        self._shown_modes: dict[ModeName, Mode] = {}  # those whose proof shows with the menus shut
 
     async def ready(self) -> bool:
         state = await self._state()
-        return bool(self.written and state["exact"] and state["sendable"] and not state["busy"])
+        written = self.written and state["exact"] and state["sendable"] and not state["busy"]
+        return bool(written) and not await self._modes_off()
 
     async def write(self) -> None:
         try:
@@ -56,11 +61,15 @@ class Composer:
         self.written = None
         await click_any(self.tab, self.layout.composer.click_first)
         if not self._picked:
+            await self._switch([name for name in get_args(ModeName) if name in self.draft.modes])
             await self._pick()
         if not self._uploaded or (await self._state())["chips"] != len(self.draft.files):
             await self._remove_chips(keep=0)
             await self._upload()
         written = await self._insert()
+        await self._switch(await self._modes_off())  # Writing removes a mode that is a pill in the editor.
+        for name in await self._modes_off():
+            raise modes.unproven(name)
 
         async def usable() -> bool:
             await click_any(self.tab, self.layout.composer.click_first)
@@ -132,6 +141,15 @@ class Composer:
             return not await self.tab.call("cover")
         buttons = await self.tab.call("list", self.layout.composer.send)
         return bool(buttons and await self.tab.call("aim", buttons[0]["index"]))
+
+    async def _switch(self, names: Sequence[ModeName]) -> None:
+        for name in names:
+            if await modes.switch_on(self.tab, name, self.layout.modes.get(name)):
+                self._shown_modes[name] = self.layout.modes[name]
+            await click_any(self.tab, self.layout.composer.click_first)
+
+    async def _modes_off(self) -> list[ModeName]:
+        return [name for name, mode in self._shown_modes.items() if not await modes.is_on(self.tab, mode)]
 
     async def _pick(self) -> None:
         pickers = [

@@ -74,23 +74,33 @@ async def sources(tab: Tab, count: int) -> list[Mapping[str, str]]:
 
 async def save(
     tab: Tab, wanted: Sequence[Mapping[str, str]], hosts: Hosts, limits: Limits, folder: Path
-) -> tuple[str, ...]:
+) -> list[Path]:
     saved: list[Path] = []
     left = limits.total_bytes
     for number, source in enumerate(wanted, 1):
         tighter = "limits.total_bytes" if left < limits.file_bytes else "limits.file_bytes"
         content, kind = await _fetch(tab, source["url"], hosts, Room(min(left, limits.file_bytes), tighter))
         left -= len(content)
-        path = folder / _file_name(source, kind.partition(";")[0].strip(), number)
-        if path.name.casefold() in [each.name.casefold() for each in saved]:
-            path = path.with_name(f"{number}-{path.name}")
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-        except OSError as error:
-            raise NotSaved(f"{path}: {error.strerror}") from error
-        saved.append(path)
-    return tuple(map(str, saved))
+        saved.append(keep(folder, _file_name(source, kind.partition(";")[0].strip(), number), content, saved))
+    return saved
+
+
+def keep(folder: Path, name: str, content: bytes, earlier: Sequence[Path]) -> Path:
+    path = folder / (_plain(name) or "file")
+    while path.name.casefold() in [each.name.casefold() for each in earlier]:
+        path = path.with_name(f"{len(earlier) + 1}-{path.name}")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise NotSaved(f"{path}: {error.strerror}") from error
+    return path
+
+
+def _plain(name: str) -> str:
+    """The page chooses the name, so it is reduced to a plain one."""
+    stem, dot, suffix = re.sub(r"[^\w. -]", "_", name).strip(". ").rpartition(".")
+    return f"{stem[:50]}{dot}{suffix[: 10 if dot else 60]}"
 
 
 async def _fetch(tab: Tab, url: str, hosts: Hosts, room: Room) -> tuple[bytes, str]:
@@ -191,10 +201,8 @@ async def _body(tab: Tab, cdp: CDPSession, event: Event, room: Room) -> tuple[by
 
 
 def _file_name(source: Mapping[str, str], kind: str, number: int) -> str:
-    """The page chooses the name, so it is reduced to a plain one."""
     tail = unquote(urlsplit(source["url"]).path) if source["url"].startswith("http") else ""
-    given = re.split(r"[/\\]", source["name"] or tail)[-1]
-    name = re.sub(r"[^\w. -]", "_", given).strip(". ")[-60:]
+    name = _plain(re.split(r"[/\\]", source["name"] or tail)[-1])
     if "." in name or (name and source["name"]):
         return name
     return (

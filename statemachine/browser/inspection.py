@@ -10,12 +10,13 @@ from playwright.async_api import Route, async_playwright
 from ..core.explain import first_impression
 from ..core.reading import interpret
 from ..core.reasons import Reason
+from ..core.research import with_report
 from ..errors import LastwordError, UsageError
 from ..home import BrowserChoice, Home
 from ..schema.base import selectors_in
 from ..schema.settings import Settings
 from ..schema.vendor import Vendor
-from . import capture
+from . import capture, documents
 from .connection import BrowserConnection
 from .controls import until
 from .launch import NoBrowser, find_browser, sandbox_flags
@@ -109,20 +110,29 @@ async def inspect_tab(tab: Tab, vendor: Vendor) -> dict[str, Any]:
     tab.own(probe_spec(vendor), 30, lambda: None, lambda _: None)
     try:
         found = await capture.extract(tab, {"last": True}, recover=False)
-        shot = snapshot_of(found)
+        shot = await documents.with_frames(tab, snapshot_of(found))
         layouts = {shot.layout: vendor.layouts[shot.layout]} if shot.layout else vendor.layouts
         named = dict(selectors_in({"walls": vendor.walls, "layouts": layouts}))
         counts = await tab.call("count", list(named.values()))
+        answer, alone = None, not shot.count and bool(shot.exchange and shot.exchange.cards)
+        if shot.layout and "answer" in found:  # A panel that was saved alone is taken for a report.
+            layout = vendor.layouts[shot.layout]
+            whole = await capture.with_documents(tab, found["answer"], layout, None, research=alone)
+            answer = await capture.convert(whole)
     except StepFailed as failure:
         raise UsageError(f"the vendor file cannot be used: {failure.detail}") from failure
-    answer = await capture.convert(found["answer"]) if "answer" in found else None
     shot = replace(shot, capture_flaw=Reason(answer.flaw) if answer and answer.flaw else None)
     seen, detail = interpret(vendor.rules(), shot)
+    seen, _ = with_report(vendor.rules(), shot, seen, asked=False, launched=False)
+    if seen.held:
+        seen, answer = replace(seen, flaw=None), None
+    seen = replace(seen, finished=seen.finished or alone)
     phase, reason = first_impression(seen, prompted=shot.count > 0)
     return {
         "layout": shot.layout,
         "phase": phase,
-        "answer": answer.text if answer and answer.text and not seen.held else None,
+        "answer": answer.text if answer and answer.text else None,
+        "sources": list(answer.sources) if answer else [],
         "composer": shot.editor,
         "user_turns": shot.count,
         "signs": list(seen.signs),

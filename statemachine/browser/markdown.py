@@ -12,7 +12,7 @@ _ALONE = re.compile(f"<p>{_TOKEN.pattern}</p>")
 _BACKSLASH = "\ufdd2"
 _SPACER = re.compile("^[ >]*\ufdd3\n|\ufdd3", re.MULTILINE)
 _RULES = {"left": ":---", "center": ":---:", "right": "---:"}
-_MISSING = ("diagram", "formula", "section")  # Marked in the partial text.
+_MISSING = ("diagram", "formula", "section", "document")  # Marked in the partial text.
 _OPTIONS = ConversionOptions(
     bullets="-",
     compact_tables=True,
@@ -47,7 +47,7 @@ def _expand(found: re.Match[str], tokens: Sequence[Token]) -> str:
         return f"[{token['missing']} not read{text and ': ' + ' '.join(text.split())}]"
     longest = max(map(len, re.findall("`+", text)), default=0)
     if kind in ("code", "math"):
-        text = text.replace("\n", " ")
+        text = re.sub(r"\s*\n\s*" if kind == "math" else "\n", " ", text)
         if token["cell"]:
             text = text.replace("|", "\\|")
         if kind == "math":

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..core.site import Cue, Place
-from ..core.snapshot import Exchange, Snapshot, Turn
+from ..core.snapshot import Card, Exchange, Snapshot, Turn
 from ..schema.base import selectors_in
 from ..schema.vendor import Vendor
 from .tab import Tab
 
-_ON_REQUEST = re.compile(r"\.(uploads|picker)\.")
+_ON_REQUEST = re.compile(r"\.(uploads|picker|modes)\.")
 Target = Mapping[str, Any] | None  # See `api.probe` in scripts/probe.js.
 
 
@@ -58,5 +58,7 @@ def snapshot_of(found: Mapping[str, Any]) -> Snapshot:
     """What the page script found. An extraction's own fields are left to capture.py."""
     fields = {name: value for name, value in found.items() if name in Snapshot.__slots__}
     fields["turns"] = [Turn(**turn) for turn in found.get("turns", ())]
-    fields["exchange"] = Exchange(**found["exchange"]) if "exchange" in found else None
+    if exchange := found.get("exchange"):
+        cards = [Card(**card) for card in exchange.get("cards", ())]
+        fields["exchange"] = Exchange(**(exchange | {"cards": cards}))
     return Snapshot(at=time.time(), **fields)

@@ -57,6 +57,7 @@ class Tab:
         self._wake: Callable[[], None] = lambda: None
         self._spec: dict[str, Any] = {}
         self._world: int | None = None
+        self._frames: dict[str, Tab] = {}
         self._drawing = False
         page.on("close", lambda _: self.lose())
         page.on("crash", lambda _: self.lose())
@@ -113,6 +114,32 @@ class Tab:
                     return json.loads(text)
             self._world = None
         raise Unreadable("the page keeps navigating")
+
+    async def frame(self, index: int) -> "Tab":
+        """The frame that our script holds as `index`, with our scripts in it. It may be of any origin."""
+        held = f"lastword.heldFrame({index})"
+        element = (await self.send("Runtime.evaluate", expression=held, contextId=self._world))["result"]
+        node = (await self.send("DOM.describeNode", objectId=element.get("objectId", "")))["node"]
+        if (id := node.get("frameId")) and id not in self._frames:
+            local = id in json.dumps(await self.send("Page.getFrameTree"))
+            frame = Tab(self.page, self._cdp if local else await self._session_of(id), id)
+            frame._spec, frame.limit, self._frames[id] = self._spec, self.limit, frame
+        if not id:
+            raise Unreadable("the frame has no document")
+        return self._frames[id]
+
+    def forget_frames(self) -> None:
+        self._frames.clear()
+
+    async def _session_of(self, id: str) -> CDPSession:
+        """A frame in another process is a target of its own, under the frame's id."""
+        for frame in self.page.frames[1:]:
+            with suppress(Unreadable):  # Playwright refuses a frame that is no target.
+                cdp = await self.do(self.page.context.new_cdp_session(frame))
+                if (await self.do(cdp.send("Target.getTargetInfo")))["targetInfo"]["targetId"] == id:
+                    return cdp
+                await self.do(cdp.detach())
+        raise Unreadable("the frame cannot be reached")
 
     async def navigate(self, url: str, limit: float) -> str | None:
         """Returns the network error, if any. An HTTP error still has a page to read."""

@@ -37,6 +37,7 @@ class Anchor:
     id_since: float = 0
     id_final: bool = False
     reply: str | None = None
+    launched: bool = False  # a research report was begun in it
 
     # Our conversation.
     address: str | None = None  # where to reopen
@@ -54,6 +55,7 @@ class Question:
     claims: Mapping[str, Sequence[str]] = field(default_factory=dict)  # their turn ids, by conversation
     served: Sequence[str] = ()  # patterns that the name of the answering model must all fit
     fetch: bool = False  # nothing is sent: the conversation's last turn is taken as ours
+    research: bool = False
 
 
 def conversation_at(site: Site, anchor: Anchor, url: str | None) -> str | None:

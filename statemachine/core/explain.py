@@ -3,7 +3,7 @@
 from .guards import right_conversation, stream_in_doubt
 from .machine import Step
 from .names import State, Trigger
-from .observation import Observation, Wait
+from .observation import Observation, Report, Wait
 from .reasons import Reason
 
 _WAITS = {
@@ -11,6 +11,11 @@ _WAITS = {
     Wait.CAP: "as many running as the vendor's cap",
     Wait.IN_LINE: "earlier sessions go first",
     Wait.PACE: "vendor's pace or cool-down",
+}
+_REPORTS = {
+    Report.PLAN: "starting the research plan",
+    Report.STUCK: "waiting for the research plan to start",
+    Report.COMING: "waiting for the report",
 }
 _PAGES = {
     "no-browser": "waiting for the browser",
@@ -50,6 +55,8 @@ def holding(step: Step) -> str:
         return "waiting for our turn to appear"
     if stream_in_doubt(facts):
         return "the stream broke or went unheard; checking by a fresh load"
+    if seen.report in _REPORTS:
+        return _REPORTS[seen.report]
     if step.state == State.STREAMING:
         return "text changing"
     if step.state == State.STABLE:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from .memory import Memory
-from .observation import Observation, Request
+from .observation import Observation, Report, Request
 from .rules import Rules
 
 _LONGEST_BACK_OFF = 12  # times `patience.recheck`
@@ -39,7 +39,14 @@ class Facts:
 
     @property
     def window(self) -> float:
-        """How long the content must stand still, given the evidence that it has ended."""
+        """How long the content must stand still. What says that a turn is over says nothing of a report."""
+        report, windows = self.seen.report, self.rules.windows
+        least = 0 if report is None else windows.marker if report == Report.READY else windows.no_marker
+        return max(least, self._window_of_turn)
+
+    @property
+    def _window_of_turn(self) -> float:
+        """By the evidence that it has ended."""
         seen, memory, windows, silence = (
             self.seen,
             self.memory,

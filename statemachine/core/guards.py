@@ -6,7 +6,7 @@ A guard returns a truth value. A Reason is true, and also names the cause of the
 from collections.abc import Callable
 
 from .facts import Facts
-from .observation import Request
+from .observation import Report, Request
 from .reasons import Reason
 
 Verdict = bool | Reason | None
@@ -49,7 +49,7 @@ def ready(f: Facts) -> Verdict:
 @guard
 def turn_unmounted(f: Facts) -> Verdict:
     """The right page, but our turn is not mounted, or nothing at all shows below it."""
-    bare = quiet(f) and settled(f) and not (has_answer(f) or f.seen.placeholder)
+    bare = quiet(f) and settled(f) and not (has_answer(f) or f.seen.placeholder or f.seen.held)
     return page_known(f) and right_conversation(f) and (bare or not anchored(f))
 
 
@@ -91,6 +91,37 @@ def window_elapsed(f: Facts) -> Verdict:
 def captured(f: Facts) -> Verdict:
     """This read extracted the whole answer, with no gap."""
     return f.seen.captured
+
+
+# Research
+
+
+@guard
+def plan_waiting(f: Facts) -> Verdict:
+    """Research was asked for, and its plan waits for a click."""
+    return f.seen.report == Report.PLAN
+
+
+@guard
+def plan_started(f: Facts) -> Verdict:
+    """The plan's button has been, or may have been, pressed."""
+    return f.memory.sending.plan_started_at is not None
+
+
+@guard
+def plan_stuck(f: Facts) -> Verdict:
+    """Nothing has followed our click on the plan, or the plan is not ours to start."""
+    patience, started = f.rules.patience, f.memory.sending.plan_started_at
+    if started is None:
+        return f.seen.report == Report.STUCK and f.stable_for >= patience.ready
+    return f.seen.report in (Report.PLAN, Report.STUCK) and f.since(started) >= patience.commit
+
+
+@guard
+def report_missing(f: Facts) -> Verdict:
+    """A report is due, and the reply is questions or an ordinary answer."""
+    report = f.seen.report
+    return Reason.NEEDS_INPUT if report == Report.QUESTIONS else report == Report.MISSING and Reason.NO_REPORT
 
 
 # Failures
@@ -199,7 +230,8 @@ def recheck_due(f: Facts) -> Verdict:
         return f.tried_for >= f.back_off(1 + recovery.attempts // 3)
     silent = f.since(max(memory.content.changed_at, recovery.tried_at or 0))
     overdue = silent >= f.rules.patience.silence * 2 ** min(recovery.attempts, 3)
-    return f.reloadable and in_flight(f) and not seen.finished and seen.request != Request.OPEN and overdue
+    unfinished = seen.report == Report.COMING or (in_flight(f) and not seen.finished)
+    return f.reloadable and unfinished and seen.request != Request.OPEN and overdue
 
 
 # Sending

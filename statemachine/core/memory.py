@@ -32,6 +32,7 @@ class Sending:
     conversation: str | None = None
     clicked: bool = False
     committed: bool = False  # our turn has been seen
+    plan_started_at: float | None = None  # its button has been, or may have been, pressed
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,6 +219,8 @@ def after_move(
         memory = replace(
             memory, stream=replace(memory.stream, reloads=memory.stream.reloads + 1, reloaded_at=now)
         )
+    if action == Action.START:
+        sending = replace(sending, plan_started_at=now)
     if action == Action.CAPTURE:
         memory = replace(memory, content=replace(memory.content, whole_digest=seen.digest))
     return replace(memory, sending=sending, recovery=recovery)

@@ -29,6 +29,7 @@ class Action(StrEnum):
     OPEN = auto()  # the page to send from, in a new tab
     COMPOSE = auto()
     CLICK = auto()
+    START = auto()  # press the button of a research plan
     REOPEN = auto()  # the conversation, in place of our tab
     RECHECK = auto()  # the conversation, in a second tab that is kept only if it shows more
     SEARCH = auto()  # the site's chat list, for a chat whose address we never learnt

@@ -37,6 +37,17 @@ class Request(StrEnum):
     UNHEARD = auto()  # nobody listened to this document from its start
 
 
+class Report(StrEnum):
+    """How far a research report has come, where one was asked for or begun."""
+
+    PLAN = auto()  # its plan waits for our click
+    STUCK = auto()  # at a plan that is not ours to start, or whose button is spent
+    COMING = auto()
+    READY = auto()
+    QUESTIONS = auto()  # the reply asks some in its place
+    MISSING = auto()  # the reply is an ordinary one
+
+
 @dataclass(frozen=True, slots=True)
 class Observation:
     at: float
@@ -76,6 +87,7 @@ class Observation:
     media: int = 0
     digest: str = ""
     placeholder: Literal["yields", "outlasts"] | None = None  # how it relates to the marker
+    report: Report | None = None
     captured: bool = False  # this very read also extracted the whole answer
     recovering: float = 0  # the seconds that it spent on unmounted code
 
@@ -91,5 +103,8 @@ class Observation:
 
     @property
     def held(self) -> bool:
-        """The reply is only a placeholder."""
-        return self.placeholder == "outlasts" or (self.placeholder == "yields" and not self.finished)
+        """The reply is only a placeholder, or a note about a report that is not there yet."""
+        awaited = self.report in (Report.PLAN, Report.STUCK, Report.COMING)
+        return (
+            awaited or self.placeholder == "outlasts" or (self.placeholder == "yields" and not self.finished)
+        )

@@ -10,6 +10,7 @@ from .memory import Memory
 from .observation import Observation, Request
 from .reading import interpret
 from .reasons import Reason
+from .research import with_report
 from .rules import Patience
 from .site import Site
 from .snapshot import Snapshot
@@ -75,6 +76,10 @@ def after_click(question: Question, anchor: Anchor, shot: Snapshot) -> Perceived
     if served and not seen.flaw and not all(re.search(pattern, served) for pattern in question.served):
         seen, detail = replace(seen, flaw=Reason.WRONG_MODEL), f"served {served}"
     anchor = taken or anchor
+    launched = anchor.launched or shot.traffic.launched
+    if taken:
+        seen, launched = with_report(site, shot, seen, asked=question.research, launched=launched)
+    anchor = replace(anchor, launched=launched)
     listed = site.continues and site.conversation and is_kept(site, anchor)
     seen = replace(
         seen,

@@ -75,7 +75,7 @@ def _text(cue: Cue, shot: Snapshot) -> str | None:
     if cue.place == Place.REPLY:
         # A known sentence is an error beside the answer too, whatever markup it comes in.
         wholes = [shot.exchange.short or "", *shot.exchange.asides] if shot.exchange else []
-        return next((text for text in wholes if _is_whole(cue.text or "", text)), None)
+        return next((text for text in wholes if is_whole(cue.text or "", text)), None)
     if cue.url and not re.search(cue.url, shot.url):
         return None
     hits: Hits = shot.hits if cue.place == Place.PAGE else shot.exchange.hits if shot.exchange else {}
@@ -85,12 +85,12 @@ def _text(cue: Cue, shot: Snapshot) -> str | None:
 
 def _placeholder(site: Site, exchange: Exchange) -> Literal["yields", "outlasts"] | None:
     for kind in ("outlasts", "yields"):
-        if any(_is_whole(pattern, exchange.short or "") for pattern in site.placeholders.get(kind, ())):
+        if any(is_whole(pattern, exchange.short or "") for pattern in site.placeholders.get(kind, ())):
             return kind
     return None
 
 
-def _is_whole(pattern: str, text: str) -> bool:
+def is_whole(pattern: str, text: str) -> bool:
     forms = _straight(text), re.sub(r"(…|\.\.\.)$", "", _straight(text))
     return bool(text) and any(re.fullmatch(pattern, form, re.I) for form in forms)
 

@@ -50,6 +50,16 @@ class Reason(StrEnum):
         "the picker did not confirm the choice",
         "ask again, or leave out --model",
     )
+    MODE_UNAVAILABLE = (
+        "mode-unavailable",
+        "the page does not offer a mode that was asked for",
+        "check that the account has it, or ask without it",
+    )
+    MODE_UNPROVEN = (
+        "mode-unproven",
+        "the page did not confirm a mode that was asked for",
+        "mend `modes` in the vendor file, or ask without it",
+    )
     UPLOAD_FAILED = "upload-failed", "a file did not finish uploading", "ask again, or raise limits.upload"
     PROMPT_MANGLED = (
         "prompt-mangled",
@@ -84,6 +94,21 @@ class Reason(StrEnum):
         "needs-continue",
         "the site cut the answer and offers to continue",
         "continue at the conversation's URL",
+    )
+    NEEDS_INPUT = (
+        "needs-input",
+        "the site asks questions first",
+        "read them with `lastword show {id}`, and reply with `lastword ask --continue {id} REPLY`",
+    )
+    NO_REPORT = (
+        "no-report",
+        "the site gave an ordinary reply, and no research report",
+        "read it with `lastword show {id}`, or insist with `lastword ask --continue {id} --research PROMPT`",
+    )
+    PLAN_NOT_STARTED = (
+        "plan-not-started",
+        "the site's research plan has not been started",
+        "start it at the conversation's URL",
     )
     TWO_CANDIDATES = "two-candidates", "the site offers two answers", "choose one at the conversation's URL"
     WRONG_MODEL = "wrong-model", "another model than the one asked for answered", "ask again later"

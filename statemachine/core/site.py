@@ -24,12 +24,19 @@ class Cue:
     bare: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class DocumentRules:
+    report: str | None = None  # "always" or "if-asked"
+    done: str | None = None  # the label in its frame
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LayoutRules:
     signs: Sequence[Cue] = ()
     troubles: Sequence[Cue] = ()
     own_window: float | None = None
     provisional_id: str | None = None
+    documents: Mapping[str, DocumentRules] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

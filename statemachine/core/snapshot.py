@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from .observation import Page, Request
 from .reasons import Reason
@@ -15,6 +16,17 @@ class Turn:
 
     id: str | None
     text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Card:
+    """Stands for a report or a side document in our exchange."""
+
+    kinds: Sequence[str]  # the layout's `documents` that it may be
+    busy: bool = False
+    framed: bool = False
+    opening: Sequence[str] = ()  # the first labels of its frames
+    digest: str = ""  # of the text there
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +47,9 @@ class Exchange:
     digest: str = ""
     rough: bool = False  # `chars` and `digest` are cheap estimates, good only for showing progress
     short: str | None = None  # the whole reply, if it is short
+    asks: bool = False  # it is brief, and holds a question
+    cards: Sequence[Card] = ()
+    plan: Literal["waiting", "spent", "followed"] | None = None  # followed: by the exchange described here
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,6 +59,7 @@ class Traffic:
     request: Request | None = None
     conversation: str | None = None
     says: Reason | None = None
+    launched: bool = False  # a report was begun
     refusal: int | None = None  # the HTTP status that refused the page or its conversation; 0 for no reply
 
 
@@ -67,5 +83,6 @@ class Snapshot:
     exchange: Exchange | None = None
     traffic: Traffic = field(default_factory=Traffic)
     captured: bool = False
+    captured_report: bool = False
     capture_flaw: Reason | None = None
     recovering: float = 0

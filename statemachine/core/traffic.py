@@ -30,6 +30,7 @@ class Patterns:
     conversation: Sequence[str] = ()
     end: Sequence[str] = ()
     troubles: Mapping[Reason, Sequence[str]] = field(default_factory=dict)
+    research: Sequence[str] = ()
 
 
 @dataclass(slots=True)
@@ -58,7 +59,7 @@ class Witness:
         self._conversation: str | None = None
         self._said: set[Reason] = set()
         self._lost_socket: str | None = None
-        self._active = False
+        self._active = self._launched = False
 
     def expect(self, prompt: str) -> None:
         """The prompt is about to be sent from this document."""
@@ -75,7 +76,9 @@ class Witness:
     @property
     def facts(self) -> Traffic:
         says = next((reason for reason in self._patterns.troubles if reason in self._said), None)
-        return Traffic(request=self._request, conversation=self._conversation, says=says)
+        return Traffic(
+            request=self._request, conversation=self._conversation, says=says, launched=self._launched
+        )
 
     def is_own(self, id: str) -> bool:
         return id in self._open and self._open[id].own
@@ -167,6 +170,7 @@ class Witness:
         if connection.own and not self._conversation and (named := found(self._patterns.conversation)):
             self._conversation = named[1]
             self._marks.add(named[1])
+        self._launched |= connection.own and bool(found(self._patterns.research))
         self._begun |= connection.own and bool(found(self._patterns.begin))
         end = found(self._patterns.end)
         for reason, patterns in self._patterns.troubles.items():

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from .channel import Channel
-from .conversation import Json, Load, Send, Turn
+from .conversation import Json, Load, Part, Send, Turn
 from .generation import Generation, Halted
 from .lines import Line
 from .rendering import parse
@@ -72,6 +72,7 @@ class Backend:
             effort=request.get("effort"),
             work_mode=request.get("work_mode", False),
             guest=self.options.signed_out,
+            modes=request.get("modes", []),
             files=dict(self.files[id] for id in request.get("attachments", ())),
         )
         turn = self.add_turn(request.get("turn") or self.new_id(), send)
@@ -94,8 +95,22 @@ class Backend:
             self.turns[id] = turn
         return turn
 
-    def store(self, name: str, content: bytes) -> str:
-        id = f"file-{uuid.uuid4().hex}"
+    def after_plan(self, turn: Turn, title: str) -> Turn:
+        """Shows a plan, waits for its button, and returns the turn that the site then adds by itself."""
+        if not self.skin.plans:
+            return turn
+        turn.update((*turn.parts, Part("plan", details={"title": title})))
+        turn.finish("done")
+        if any(send is turn.send for send in self.sends):  # Nobody is there to start a seeded one.
+            self.hold(turn, gate=f"start {turn.id}")
+        sequel = self.add_turn(self.new_id(), Send("Start research", turn.send.conversation, turn.send.url))
+        turn.update(started=True)
+        self.announce(turn)
+        self.announce(sequel)
+        return sequel
+
+    def store(self, name: str, content: bytes, id: str | None = None) -> str:
+        id = id or f"file-{uuid.uuid4().hex}"
         self.files[id] = name, content
         return id
 
@@ -135,7 +150,7 @@ class Backend:
             self._channels.add(channel)
             # These may have changed between the page's load and now.
             channel.push(json.dumps({"options": self.options.for_page()}).encode())
-            for amended in self._announced.intersection(self.conversations.get(conversation, ())):
+            for amended in filter(self._announced.__contains__, self.conversations.get(conversation, ())):
                 channel.push(json.dumps({"turn": amended.snapshot()}).encode())
         try:
             for report in map(json.loads, channel.messages()):
@@ -155,6 +170,8 @@ class Backend:
             turn.page_caught_up.set()
         else:
             send.clicks.append(event)
+        if event == "start":
+            self.release(f"start {turn.id}")
         if event == "stop":
             turn.finish("stopped", forced={}, placeholder=None)
             with self._lock:

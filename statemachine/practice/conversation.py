@@ -32,6 +32,7 @@ class Send:
     finished_at: float | None = None
     last_change_at: float | None = None
     durable_at: float | None = None
+    modes: list[str] = field(default_factory=list)
 
 
 class Load(NamedTuple):
@@ -66,6 +67,7 @@ class Turn:
             "model": send.model,
             "effort": send.effort,
             "guest": send.guest,
+            "modes": send.modes,
             "status": "running",
             "forced": {},
         }

@@ -45,6 +45,9 @@ class Dialect:
     def tool(self) -> Records:
         return []
 
+    def launch(self) -> Records:
+        return []
+
     def text(self, piece: str) -> Records:
         raise NotImplementedError
 
@@ -69,6 +72,8 @@ class Dialect:
                 self._spoke = True
             elif part and part["kind"] == "tool" and index >= self._parts:
                 yield from self.tool()
+            elif part and part.get("running") and index >= self._parts:
+                yield from self.launch()
         self._parts = len(delta["parts"])
         status = delta["state"].get("status", "running")
         # An `error` step shows on the page only: its stream has neither a good end nor an error.
@@ -172,6 +177,10 @@ class Claude(Dialect):
             self._event("message_start", message=message),
             self._event("content_block_start", index=0, content_block={"type": "text", "text": ""}),
         ]
+
+    def launch(self) -> Records:
+        call = {"type": "tool_use", "name": "launch_extended_search_task"}
+        return [self._event("content_block_start", index=1, content_block=call)]
 
     def text(self, piece: str) -> Records:
         return [self._event("content_block_delta", index=0, delta={"type": "text_delta", "text": piece})]
@@ -341,6 +350,27 @@ class Grok(Dialect):
 
     def _result(self, **fields: Any) -> bytes:
         return utf8(compact({"result": fields}) + "\n")
+
+
+class Perplexity(Dialect):
+    """Only the ending is from reports, and it is the same for a stopped answer. The rest is a guess."""
+
+    @staticmethod
+    def prompt(request: bytes) -> str:
+        return str(json.loads(request)["query_str"])
+
+    def text(self, piece: str) -> Records:
+        return [event(compact({"status": "PENDING", "text": piece}), "message")]
+
+    def ending(self, end: End) -> Records:
+        last = {"status": "COMPLETED", "final_sse_message": True}
+        return [] if end in _TROUBLE else [event(compact(last), "message")]
+
+    def drawing(self, packed: str) -> bytes:
+        return event(compact({"practice": packed}), "message")
+
+    def trailer(self) -> Records:
+        return [event("{}", "end_of_stream")]
 
 
 class GrokSocket(Dialect):

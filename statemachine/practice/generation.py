@@ -1,5 +1,6 @@
 """Plays a scenario into a turn, whether or not any page is watching."""
 
+import json
 import re
 import struct
 import time
@@ -18,7 +19,8 @@ class Stage(Protocol):
     """What a scenario needs from the site."""
 
     def hold(self, turn: Turn, seconds: float | None = None, gate: str | None = None) -> None: ...
-    def store(self, name: str, content: bytes) -> str: ...
+    def store(self, name: str, content: bytes, id: str | None = None) -> str: ...
+    def after_plan(self, turn: Turn, title: str) -> Turn: ...
     def configure(self, **options: Any) -> None: ...
     def announce(self, turn: Turn) -> None: ...
 
@@ -139,9 +141,25 @@ class Generation:
 
     def _play_elsewhere(self, place: str, step: Step) -> None:
         text = self._fill(step.get("text", "The content is kept outside the chat."))
-        framed = f"Research completed\n\n{text}" if place == "research" else text
-        file = self._stage.store(f"{place}.txt", framed.encode())
-        self._add(Part("elsewhere", parse(text), {"place": place, "file": file}))
+        running = next((part for part in self._turn.parts if part.details.get("running")), None)
+        if not (running and place == "research"):
+            return self._add(self._document(place, step.get("title", "Document"), text))
+        done = self._document(place, running.details["title"], text, running.details["file"])
+        return self._update(tuple(done if part is running else part for part in self._turn.parts))
+
+    def _play_plan(self, title: str, _: Step) -> None:
+        self._turn = self._stage.after_plan(self._turn, title)
+
+    def _play_launch(self, title: str, _: Step) -> None:
+        self._add(self._document("research", title, None))
+        self._turn.finish("done")
+
+    def _document(self, place: str, title: str, text: str | None, file: str | None = None) -> Part:
+        """With no `text`, it is still being written. A frame draws it from the stored file."""
+        document, details = parse(text or ""), {"place": place, "title": title, "running": text is None}
+        content = json.dumps({**details, "blocks": document.blocks}).encode()
+        file = self._stage.store("document.json", content, file)
+        return Part("elsewhere", document, {**details, "file": file})
 
     def _play_continue(self, offered: bool, _: Step) -> None:
         self._update(cutOff=offered)

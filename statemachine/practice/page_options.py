@@ -64,6 +64,9 @@ class Options:
     disabled_models: Sequence[str] = ()
     picker_ignores: bool = False
     picker_delay: Delay = 0
+    modes_on: Sequence[str] = ()
+    absent_modes: Sequence[str] = ()
+    dead_controls: Sequence[str] = ()
 
     code_lines: int = 36
     copy_drops_backslashes: bool = False

@@ -33,7 +33,9 @@ _ACTIONS: dict[str, set[str]] = {
     "error": {"toast", "transient", "fades"},
     "image": set(),
     "file": set(),
-    "elsewhere": {"text"},
+    "plan": set(),
+    "launch": set(),
+    "elsewhere": {"text", "title"},
     "continue": set(),
     "candidates": set(),
     "served": set(),
@@ -41,7 +43,7 @@ _ACTIONS: dict[str, set[str]] = {
     "end": set(),
 }
 _SIGNS = {"stop", "busy", "bar", "state", "progress", "panel", "mounted", "sticky"}
-_PLACES = {"research", "artifact", "canvas"}
+_PLACES = {"research", "artifact", "canvas", "app"}
 
 
 class Scenario:
@@ -91,7 +93,7 @@ def _check(step: Step) -> None:
             raise ValueError("An error step's `fades` takes seconds, and needs `toast: true`")
         case "file" if not isinstance(value, Mapping) or set(value) != {"name", "content"}:
             raise ValueError("A file step takes a name and a content")
-        case "say" | "commentary" | "rewrite" | "wait" if not isinstance(value, str):
+        case "say" | "commentary" | "rewrite" | "wait" | "plan" | "launch" if not isinstance(value, str):
             raise ValueError(f"A {name} step takes text, not {value!r}")
         case "think" | "pause" | "disconnect" if not isinstance(value, int | float):
             raise ValueError(f"A {name} step takes seconds, not {value!r}")

@@ -35,6 +35,7 @@ _PAGE = """<!doctype html>
 <script type="application/json" id="boot">{boot}</script>
 <script type="module" nonce="{nonce}" src="/practice/skins/{skin}.js"></script>{extra}
 </head><body><div id="root"></div></body></html>"""
+_FRAME = b'<!doctype html><script type="module" src="/practice/frame.js"></script><body></body>'
 # Healthy pages carry this too, so it is no evidence of a challenge.
 _BOT_SCRIPT = '<script async src="/cdn-cgi/challenge-platform/scripts/main.js"></script>'
 
@@ -112,7 +113,11 @@ class Handler(BaseHTTPRequestHandler):
         elif spare := re.fullmatch(r"/practice/spare/(\d\d?)", path):
             self._json(self.server.spare(int(spare[1])).origin)
         elif frame := re.fullmatch(r"/practice/frame/[\w.-]+/(file-\w+)", path):
-            self._reply(302, headers={"Location": f"{self.server.spare(0).origin}/framed/{frame[1]}"})
+            # Another site, so that the browser gives the frame a process of its own.
+            origin = self.server.spare(0).origin.replace("127.0.0.1", "localhost")
+            self._reply(302, headers={"Location": f"{origin}/practice/frame?{frame[1]}"})
+        elif path == "/practice/frame":
+            self._reply(200, _FRAME, "text/html")
         elif file := re.search(r"(/files/|/framed/|/estuary/content\?id=)(file-\w+)", self.path):
             self._file(file[2], framed=file[1] == "/framed/")
         elif path.startswith("/cdn-cgi/"):
@@ -207,7 +212,7 @@ class Handler(BaseHTTPRequestHandler):
             return self._json({"detail": "Not found"}, 404)
         name, content = self.server.backend.files[id]
         if framed:
-            return self._reply(200, content, "text/plain; charset=utf-8")
+            return self._reply(200, content, "application/json")
         if _COOKIE not in self.headers.get("Cookie", ""):
             return self._json({"detail": "Unauthorized"}, 401)
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"

@@ -32,6 +32,7 @@ class Skin:
     markdown_prompts: bool = False
     trusted_types: bool = False
     cloudflare: bool = True
+    plans: bool = False  # A research plan waits for a click.
 
     def dialect_for(self, transport: Transport) -> type[Dialect]:
         own = {"socket": self.socket_dialect, "handoff": self.socket_dialect, "channel": self.channel_dialect}
@@ -77,6 +78,7 @@ SKINS = {
         hex_ids=True,
         trusted_types=True,
         cloudflare=False,
+        plans=True,
     ),
     "grok": Skin(
         home="/",
@@ -101,5 +103,14 @@ SKINS = {
         channel_dialect=dialects.ClaudeTimeline,
         action_path=f"{_CLAUDE_RPC}/PerformAction",
         timeline_path=f"{_CLAUDE_RPC}/StreamTimeline",
+    ),
+    "perplexity": Skin(
+        home="/",
+        chat="/session/{id}",
+        home_pattern=r"/(\?|$)",
+        chat_pattern=rf"/session/{_UUID}",
+        answer_path="/rest/sse/perplexity_ask",
+        defaults=Options(abort_at_end=True),
+        dialect=dialects.Perplexity,
     ),
 }

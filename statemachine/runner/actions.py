@@ -5,15 +5,17 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from ..browser import documents, modes
 from ..browser.composer import Composer
 from ..browser.controls import click, selecting, until
 from ..browser.probe import Target, probe
 from ..browser.tab import StepFailed, Tab, Unreadable
 from ..core import lost_chat
 from ..core.names import Action, State
-from ..core.observation import Observation
+from ..core.observation import Observation, Report
 from ..core.reading import interpret
 from ..core.reasons import Reason
+from ..core.research import with_report
 from ..core.snapshot import Snapshot
 from ..schema.settings import Settings
 from ..schema.vendor import Vendor
@@ -51,6 +53,8 @@ class Actions:
                     case Action.CLICK if self._composer:
                         await owned.expect(self._composer.written or "")
                         await self._composer.send()
+                    case Action.START if tab:
+                        await self._start_plan(tab)
                     case Action.REOPEN:
                         await owned.open(address, journal.conversation or "")
                     case Action.RECHECK:
@@ -74,30 +78,49 @@ class Actions:
             if self._composer:
                 await self._composer.discard()
 
+    async def archive(self) -> None:
+        """Only while our turn shows, so that it is our chat. Raises StepFailed and Unreadable."""
+        if not await until(self._ours, 1) and self._journal.anchor.address:
+            await self.do(Action.REOPEN)
+        seen, tab = await until(self._ours, self._patience.ready), self._owned.tab
+        if not (seen and seen.anchored and tab):
+            raise Unreadable("the chat did not show")
+        await tab.keep_drawing(True)
+        mode = self._vendor.layouts[self._reader.snapshot.layout or ""].modes.get("archive")
+        await modes.press_once(tab, "archive", mode, self._patience.ready / 2)
+
+    async def _start_plan(self, tab: Tab) -> None:
+        async def press() -> bool:
+            button = await tab.call("planButton")
+            return button is None or await tab.click(button)  # False only if nothing was clicked.
+
+        await tab.keep_drawing(True)
+        await until(press, self._patience.ready)
+
+    async def _ours(self) -> Observation | None:
+        seen = await self._reader.read(connected=True)
+        return (
+            seen if seen.anchored or (seen.signs and seen.document == self._journal.anchor.document) else None
+        )
+
     async def press_stop(self) -> bool:
         """True once our exchange is seen not to be in flight. A lost tab is reopened for it."""
 
-        async def ours() -> Observation | None:
-            seen = await self._reader.read(connected=True)
-            return (
-                seen
-                if seen.anchored or (seen.signs and seen.document == self._journal.anchor.document)
-                else None
-            )
-
         async def stopped() -> bool:
-            seen, shot, tab = await ours(), self._reader.snapshot, self._owned.tab
+            seen, shot, tab = await self._ours(), self._reader.snapshot, self._owned.tab
             button = shot.layout and self._vendor.layouts[shot.layout].composer.stop
             if seen and tab and button and await click(tab, selecting(button), 0):
                 await tab.changed(1)
                 return False
+            if seen and seen.report == Report.COMING:  # Research goes on, and no Stop for it is known.
+                return False
             return bool(seen and (seen.finished or seen.error or (button and not seen.signs and seen.chars)))
 
-        if not await until(ours, 1):
+        if not await until(self._ours, 1):
             if not (self._vendor.continues and self._journal.anchor.address):
                 return not self._vendor.continues  # Closing its tab stops such a site.
             await self.do(Action.REOPEN)
-            await until(ours, self._patience.ready)
+            await until(self._ours, self._patience.ready)
         done = await until(stopped, self._patience.ready / 2)
         await self._reader.keep_partial(await self._reader.read(connected=True), final=True)
         return done or not self._vendor.continues
@@ -141,8 +164,13 @@ class Actions:
         if not (await self._awaited(tab, target, lambda shot: shot.exchange, self._patience.ready)).exchange:
             return False
         await asyncio.sleep(self._settings.windows.marker)  # In-flight signs can mount after the turn.
-        seen = self._meaning(await self._awaited(tab, target, bool, 0))
-        return seen.finished and not (seen.signs or seen.wall or seen.error)
+        journal, shot = (
+            self._journal,
+            await documents.with_frames(tab, await self._awaited(tab, target, bool, 0)),
+        )
+        asked, launched = "research" in journal.session.modes, journal.anchor.launched
+        seen, _ = with_report(journal.site, shot, self._meaning(shot), asked=asked, launched=launched)
+        return seen.finished and not (seen.signs or seen.wall or seen.error or seen.report == Report.COMING)
 
     async def _search(self, tab: Tab, contested: bool) -> bool:
         """One pass over the chat list. True if this second tab should stay: it shows our chat or a wall."""

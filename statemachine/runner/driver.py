@@ -50,6 +50,8 @@ class Driver:
             )
         except UsageError as error:
             self.settings, vendor, self._bad_file = default_settings(), None, str(error)
+        if vendor and "temporary" in store.brief(name).modes:
+            vendor = vendor.unsaved()
         site = vendor.rules() if vendor else Site(layouts={})
         self._site, self._rules = site, self.settings.rules(continues=site.continues)
         self.journal = journal = SessionJournal(store, name, self._rules, site)
@@ -216,6 +218,7 @@ class Driver:
                 step,
                 answer=answer.text,
                 files=answer.files,
+                sources=answer.sources,
                 method=answer.method,
                 warnings=warnings,
                 detail=answer.detail,
@@ -232,6 +235,19 @@ class Driver:
     def _fail(self, reason: Reason, detail: str | None, **fields: str) -> None:
         self.journal.commit(self.journal.feed(fail=time.time(), reason=reason), detail=detail, **fields)
 
+    async def _archive(self) -> None:
+        """The answer is stored by now, so nothing here can lose it."""
+        if self.journal.session.archived is not None:
+            return
+        problem: str | None = "no browser"
+        try:
+            if await self._connect():
+                await self._actions.archive()
+                problem = None
+        except (Unreadable, StepFailed) as error:
+            problem = getattr(error, "detail", None) or str(error)
+        self.journal.note_archiving(problem)
+
     async def _leave_page(self) -> None:
         journal, stopped = self.journal, False
         if journal.state == State.CANCELLED and journal.memory.sending.clicked and not journal.job.fetch:
@@ -239,6 +255,8 @@ class Driver:
                 stopped = await self._connect() and await self._actions.press_stop()
             if not stopped and self._vendor.continues and not journal.session.warnings:
                 journal.warn("stop-unconfirmed")
+        if journal.state == State.COMPLETE and "archive" in journal.session.modes:
+            await self._archive()
         if journal.store.tabs(journal.id) and await self._connection.reach() and (tab := self._tab.tab):
             if not journal.memory.sending.committed:
                 await self._actions.discard_draft()

@@ -14,7 +14,7 @@ from ..core.formats import Progress
 from ..core.guards import ready
 from ..core.machine import Machine, Step
 from ..core.memory import Deadline, Memory
-from ..core.names import State
+from ..core.names import Action, State
 from ..core.rules import Rules
 from ..core.site import Site
 from ..core.snapshot import Snapshot
@@ -81,13 +81,18 @@ class SessionJournal:
         labels = [label for label in (session.selected_model, session.selected_effort) if label]
         if self.job.fetch:  # Another session may have asked the same turn.
             return Question(self.site, session.prompt, fetch=True)
-        return Question(self.site, session.prompt, claims, vendor.served_patterns(labels))
+        served, research = vendor.served_patterns(labels), "research" in session.modes
+        return Question(self.site, session.prompt, claims, served, research=research)
 
     def draft(self, vendor: Vendor) -> Draft:
         session, alias = self.session, vendor.alias(self.session.model)
         wanted = {"model": alias.model, "effort": session.effort or alias.effort}
         files = [self.store.home.uploads(self.id) / name for name in self.job.uploads]
-        return Draft(session.prompt, files, {kind: label for kind, label in wanted.items() if label})
+        # A follow-up's chat is temporary or not already.
+        modes = set(session.modes) - {"archive", "temporary" if session.parent else ""}
+        return Draft(
+            session.prompt, files, {kind: label for kind, label in wanted.items() if label}, modes=modes
+        )
 
     def composed(self, written: str | None, selected: Mapping[str, str]) -> None:
         self.anchor = replace(self.anchor, echo=None if written == self.session.prompt else written)
@@ -135,7 +140,8 @@ class SessionJournal:
             text=session.holding,
             chars=session.chars,
         )
-        with self.store.transaction(durable=step.moved and step.state in (State.SENDING, State.COMPLETE)):
+        once = step.action == Action.START or (step.moved and step.state in (State.SENDING, State.COMPLETE))
+        with self.store.transaction(durable=once):
             if self.job.fetch and self.anchor.echo not in (None, session.prompt):
                 self.session = replace(session, prompt=self.anchor.echo)
                 self.store.set_text(self.id, "prompt", self.anchor.echo)
@@ -151,6 +157,13 @@ class SessionJournal:
         self.session = replace(self.session, warnings=(*self.session.warnings, warning))
         with self.store.transaction():
             self.store.update(self.session, self.conversation)
+
+    def note_archiving(self, problem: str | None) -> None:
+        warnings = self.session.warnings + ("not-archived",) * bool(problem)
+        self.session = replace(self.session, archived=not problem, warnings=warnings)
+        with self.store.transaction():
+            self.store.update(self.session, self.conversation)
+            self.store.note(self.id, f"not archived: {problem}" if problem else "archived")
 
     def save_partial(self, text: str) -> None:
         if text:

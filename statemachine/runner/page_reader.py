@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ..browser import capture
+from ..browser import capture, documents
 from ..browser.probe import probe, snapshot_of
 from ..browser.tab import Tab, Unreadable
 from ..core import perception
@@ -85,15 +85,17 @@ class PageReader:
         found = await (capture.extract(tab, target, recover=True) if extract else tab.call("probe", target))
         shot = snapshot_of(found)
         if "answer" in found:
-            self.answer = await capture.take(
-                tab, found, self._vendor, self._settings, journal.folder / "files"
+            research, folder = "research" in journal.session.modes or journal.anchor.launched, journal.folder
+            self.answer = answer = await capture.take(
+                tab, found, self._vendor, self._settings, folder / "files", research=research
             )
-            flaw, saving = self.answer.flaw and Reason(self.answer.flaw), time.time() - shot.at
+            flaw, saving = Reason(answer.flaw) if answer and answer.flaw else None, time.time() - shot.at
             shot = replace(
                 shot,
                 at=time.time(),
-                captured=not flaw,
-                capture_flaw=flaw or None,
+                captured=bool(answer) and not flaw,
+                captured_report=bool(answer and answer.report),
+                capture_flaw=flaw,
                 recovering=shot.recovering + saving,
             )
         left = shot.document != journal.anchor.document and not journal.anchor.address
@@ -109,7 +111,7 @@ class PageReader:
         ):
             exact = {**target, "id": shot.exchange.id, "seen": True, "exact": True}
             shot = replace(await probe(tab, exact), traffic=shot.traffic, addresses=addresses)
-        return shot
+        return await documents.with_frames(tab, shot)
 
     async def _absent(self, why: Page | None) -> Snapshot:
         """The tab may have taken the conversation's address, or heard it, before it went."""

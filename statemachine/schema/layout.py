@@ -3,9 +3,11 @@
 from typing import Literal
 
 from .base import Duration, Model, Pattern, Selector, Several
+from .documents import Document, Plan
 from .markup import Answer, Markdown
 from .match import Attribute, Matches
 from .menus import Picker
+from .modes import Mode, ModeName
 from .writing import Composer, Uploads
 
 # In order of rank: the first that matches names the failure.
@@ -15,6 +17,7 @@ Trouble = Literal[
     "interrupted",
     "two-candidates",
     "needs-continue",
+    "needs-input",
     "answer-elsewhere",
     "site-error",
 ]
@@ -82,3 +85,8 @@ class Layout(Model):
     """What says that there is no whole answer, by reason code."""
     markdown: Markdown = Markdown.model_construct()
     picker: Picker = Picker.model_construct()
+    modes: dict[ModeName, Mode] = {}
+    """The switches behind the options of the same names."""
+    documents: dict[str, Document] = {}
+    """Reports and side documents, by any name."""
+    plan: Plan | None = None

@@ -8,13 +8,6 @@ from .match import Attribute
 Tag = Literal["p", "strong", "em", "del", "h2", "h3", "ul", "ol", "li", "blockquote", "hr"]
 
 
-class Document(Model):
-    card: Selector
-    """A document in our exchange, with its title and controls. Add it to `block` if it can be outside one."""
-    body: Selector
-    """Its text, if the card has no `markdown.source`."""
-
-
 class Answer(Model):
     block: Selector
     """The answer's text. The outermost matches in our exchange are joined in order."""
@@ -24,7 +17,6 @@ class Answer(Model):
     """Never answer text: reasoning, labels, controls. Buttons, icons and hidden text always go."""
     chrome: Several[Selector] = ()
     """The site's own text and drawings around the answer. Any other text there gives a warning."""
-    document: Document | None = None
     images: Selector | None = None
     """Generated images, saved beside the session."""
     files: Selector | None = None
@@ -56,7 +48,9 @@ class Markdown(Model):
     """An element that holds its TeX in an attribute. KaTeX annotations are always read."""
     display_math: Selector | None = None
     citation: Selector | None = None
-    """A link whose text may end in a count, such as "+3"."""
+    """A link, or an element around one, whose text may end in a count such as "+3". It is a source."""
+    citation_url: str | None = None
+    """The attribute in which a citation holds its address, if it may have no link."""
     image: Selector | None = None
     """A control that wraps an image of the text."""
     fold: Selector | None = None

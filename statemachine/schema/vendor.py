@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, PositiveInt
 
 from ..core.identity import after_host, conversation_id, host_of, is_loopback
 from ..core.reasons import Reason
-from ..core.site import Cue, LayoutRules, Place, Site
+from ..core.site import Cue, DocumentRules, LayoutRules, Place, Site
 from ..core.traffic import Patterns
 from .base import Address, Duration, IdPattern, Model, Pattern, Pause, Selector, Several, version_up_to
 from .layout import Layout, Places, Trouble
 from .match import Attribute, Match, Matches
+from .modes import Mode
 
 VERSION = 2
 
@@ -38,6 +39,8 @@ class Placeholders(Model):
     """Whole short replies that are no answer, unless the finished marker shows."""
     outlasts: Several[Pattern] = ()
     """Whole short replies that are no answer even then."""
+    promises: Several[Pattern] = ()
+    """Whole short replies to --research that say a report will come, where nothing else on the page does."""
 
 
 class Traffic(Model):
@@ -57,6 +60,8 @@ class Traffic(Model):
     limit: Several[Pattern] = ()
     """A rate or usage limit ended it."""
     error: Several[Pattern] = ()
+    research: Several[Pattern] = ()
+    """A report was begun, and will come after the turn has ended."""
 
 
 class Vendor(Model):
@@ -105,6 +110,9 @@ class Vendor(Model):
                 troubles=[*_trouble_cues(layout.trouble)],
                 own_window=None if layout.finished else layout.window,
                 provisional_id=layout.turns.id.provisional if layout.turns.id else None,
+                documents={
+                    kind: DocumentRules(each.report, each.done) for kind, each in layout.documents.items()
+                },
             )
         same = ("loading", "languages", "hosts", "conversation", "provisional", "address", "continues")
         return Site(
@@ -121,7 +129,17 @@ class Vendor(Model):
             Reason.RATE_LIMITED: traffic.limit,
             Reason.SITE_ERROR: traffic.error,
         }
-        return Patterns(traffic.request, traffic.begin, traffic.conversation, traffic.end, troubles)
+        return Patterns(
+            traffic.request, traffic.begin, traffic.conversation, traffic.end, troubles, traffic.research
+        )
+
+    def modes(self) -> dict[str, Mode]:
+        """Those that any layout has, as the newest has them."""
+        return {name: mode for each in reversed(self.layouts.values()) for name, mode in each.modes.items()}
+
+    def unsaved(self) -> Self:
+        """The site as it treats a temporary chat: that has no address, and goes with its tab."""
+        return self.model_copy(update={"conversation": (), "address": None, "continues": False})
 
     def served_patterns(self, selected: Sequence[str]) -> list[str]:
         """What the name of the model that answers must fit, given the labels that the picker confirmed."""

@@ -14,6 +14,8 @@ class Composer(Model):
     """The Send button. Without one, Enter is pressed in the editor."""
     stop: Selector | None = None
     """Also an in-flight sign."""
+    pill: Selector | None = None
+    """In the editor, but no part of the prompt: the mark of a mode."""
     insert: Several[Literal["paste", "html", "type"]] = ("paste", "html", "type")
     """Ways to write, tried in order until the prompt reads back exactly: a paste event with plain
     text, one with HTML too, or text input."""

@@ -45,7 +45,8 @@ def test_every_kind_of_markdown_survives_every_skin_and_reasoning_stays_out(home
     for skin, name in names.items():
         shown = RICH.replace("## ", "### ") if skin == "claude" else RICH  # It draws headings a level down.
         session = lastword.wait(name)
-        assert (session.answer, session.warnings) == (shown, ()), skin
+        foreign = ("language-not-covered",) * (skin == "perplexity")  # Its labels are known in English only.
+        assert (session.answer, session.warnings) == (shown, foreign), skin
 
 
 def test_unmounted_lines_of_code_are_copied_or_scrolled_to_and_a_gap_is_no_answer(home, practice):

@@ -27,7 +27,7 @@ ANSWERS = {
 FLAWS = {
     "needs-continue": [SAY, {"continue": True}],
     "two-candidates": [{"candidates": ["One.", "Another."]}],
-    "answer-elsewhere": [SAY, {"elsewhere": "research"}],
+    "answer-elsewhere": [SAY, {"elsewhere": "app"}],
 }
 
 

@@ -180,7 +180,7 @@ for cases in (READ, REPORTED, COPIED):
 def read(tmp_path_factory):
     """The captures of (layout, before, inside, copy) cases, in one browser that reaches nothing."""
     home = Home(tmp_path_factory.mktemp("home"))
-    specs = {vendor: probe_spec(load_vendor(home, vendor)) for vendor, _ in PAGES.values()}
+    vendors = {vendor: load_vendor(home, vendor) for vendor, _ in PAGES.values()}
 
     async def run(cases):
         flags = [*sandbox_flags(), "--host-resolver-rules=MAP * ~NOTFOUND"]
@@ -196,9 +196,11 @@ def read(tmp_path_factory):
                 html = STYLE + template.format(before=before, inside=inside)
                 click = f"document.body.onclick = () => navigator.clipboard.writeText({json.dumps(copy)})"
                 await page.evaluate(f"html => {{ document.body.setHTMLUnsafe(html); {click}; }}", html)
-                tab.own(specs[vendor], 30, lambda: None, lambda _: None)
+                tab.own(probe_spec(vendors[vendor]), 30, lambda: None, lambda _: None)
                 seen = await capture.extract(tab, {"last": True}, recover=bool(copy))
-                found.append(await capture.convert(seen["answer"]))
+                drawn = vendors[vendor].layouts[seen["layout"]]
+                answer = await capture.with_documents(tab, seen["answer"], drawn, None, research=False)
+                found.append(await capture.convert(answer))
             return found
 
     cases = [(*case[:3], "") for case in READ + REPORTED] + [

@@ -25,7 +25,8 @@ LIVE = [name for name in STATES if name not in CHART.finals]
 # What must hold whenever a state is entered or an action is ordered, whichever row does it.
 NEEDS = {
     "complete": "ready !in_flight has_answer window_elapsed captured !error_shown !flaw_shown"
-    " !trouble_outstanding !stream_in_doubt !ended_with_stream !cut_by_reload !stopped_at_limit",
+    " !trouble_outstanding !stream_in_doubt !ended_with_stream !cut_by_reload !stopped_at_limit"
+    " !report_missing",
     "stable": "quiet has_answer !text_changed",
     "sent": "ready",
     "sending": "admitted draft_ready !walled !step_failed !out_of_time",
@@ -36,10 +37,25 @@ NEEDS = {
     "compose": "composer_ready !draft_ready !walled",
     "capture": "quiet has_answer window_elapsed !flaw_shown !trouble_outstanding"
     " !stream_in_doubt !cut_by_reload",
+    "start": "plan_waiting settled !plan_started",
     "recheck": "recheck_due",
     "search": "try_failed !reopenable !throttled !search_over",
     "scroll": "turn_unmounted",
 }
+FAILURES = [
+    f"{cause} !adrift"
+    for cause in (
+        "error_shown !stream_in_doubt",
+        "stream_in_doubt reload_due throttled",
+        "prompt_withdrawn",
+        "stuck_in_flight",
+        "flaw_shown settled",
+        "trouble_outstanding settled !stream_in_doubt",
+        "cut_by_reload settled",
+        "ended_with_stream window_elapsed",
+        "stopped_at_limit settled",
+    )
+]
 # The same for single edges; one of the alternatives must hold.
 EDGE_NEEDS = {
     ("queued", "reattach"): ["history_to_fetch"],
@@ -64,23 +80,12 @@ EDGE_NEEDS = {
         "stopped_at_limit settled",
         "commit_overdue !ready",
     ],
+    ("polling", "failed"): [*FAILURES, "plan_stuck settled !stream_in_doubt"],
+    ("stable", "failed"): [*FAILURES, "report_missing window_elapsed !stream_in_doubt"],
     ("polling", "recheck"): ["ready"],
     ("polling", "streaming"): ["has_answer"],
     ("streaming", "polling"): ["anchored !has_answer"],
-    ("streaming", "failed"): [
-        f"{cause} !adrift"
-        for cause in (
-            "error_shown !stream_in_doubt",
-            "stream_in_doubt reload_due throttled",
-            "prompt_withdrawn",
-            "stuck_in_flight",
-            "flaw_shown settled",
-            "trouble_outstanding settled !stream_in_doubt",
-            "cut_by_reload settled",
-            "ended_with_stream window_elapsed",
-            "stopped_at_limit settled",
-        )
-    ],
+    ("streaming", "failed"): FAILURES,
 }
 
 

@@ -33,6 +33,10 @@ ADDRESSES = {
         [f"https://claude.ai/chat/{ID}/", f"https://claude.ai/chat/{ID}?locale=ja#end"],
         ["/new", f"/project/{ID}", f"/share/{ID}", f"/login?returnTo=/chat/{ID}"],
     ),
+    "perplexity": (
+        [f"https://www.perplexity.ai/session/{ID}?preview=1", f"https://perplexity.ai/search/{ID}/#end"],
+        ["/", "/search/new?q=x", f"/page/{ID}", f"/spaces/{ID}"],
+    ),
     "openwebui": (
         [f"http://localhost:8080/c/{ID}/", f"https://chat.example.com/c/{ID}?lang=ja#end"],
         ["/", f"/s/{ID}", "/c/local", f"/auth?redirect=/c/{ID}"],

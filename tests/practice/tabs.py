@@ -28,6 +28,7 @@ MARKUP = {
         "[aria-label=Regenerate]",
     ),
     "claude": ("[data-perf-reply-text]", "[data-testid=chat-input-stop]", "[data-testid=action-bar-retry]"),
+    "perplexity": ("[data-workflow-final-text]", "[aria-label^='Stop response']", "[aria-label^=Rewrite]"),
 }
 
 

@@ -59,7 +59,7 @@ def abilities(layout):
     """What a layout can do and tell, without its selectors."""
     parts = {"leaves a wrong product": layout.composer.click_first, "uploads": layout.uploads}
     parts |= {"stops": layout.composer.stop, "copies": layout.markdown.copy_button}
-    parts |= {"documents": layout.answer.document, **dict(layout.picker), **layout.trouble}
+    parts |= {"documents": layout.documents, **layout.modes, **dict(layout.picker), **layout.trouble}
     return {name for name, part in parts.items() if part}
 
 

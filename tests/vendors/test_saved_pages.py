@@ -44,3 +44,32 @@ def test_the_earlier_answers_of_a_saved_page_convert_too(own_home):
             cuts = [found.start() for found in re.finditer(r'<[^<>]*data-turn="user"', html)][1:]
             answers = "\n".join(inspected(own_home, vendor, html[:cut])["answer"] for cut in cuts)
             assert [part for part in parts if part not in answers] == []
+
+
+INDEX = SITES / "research" / "pages" / "index.json"
+REPORTS = json.loads(INDEX.read_bytes()) if INDEX.exists() else []
+
+
+@pytest.mark.parametrize("entry", REPORTS, ids=[entry["file"] for entry in REPORTS])
+def test_a_saved_report_is_read_whole(own_home, entry):
+    def letters(text):
+        return re.sub(r"[\s*#$]+", "", re.sub(r"\[[^]]*\]\(http[^)]*\)", "", text))
+
+    page, expected = (INDEX.parent / entry["file"]).read_text("utf-8"), entry["expected"]
+    seen = inspected(own_home, entry["file"].partition("-")[0], page)
+    text, _, listed = seen["answer"].partition("\n\n## Sources\n\n")
+    assert (seen["phase"], seen["warnings"]) == ("finished", [])
+    opening = expected.get("first_words") or expected["title"]
+    assert letters(text).startswith(letters(opening))
+    assert letters(expected.get("first_words_after_title", "")) in letters(text)[:300]
+    assert letters(text).endswith(letters(expected["last_words"]))
+    cited = re.findall(r"\]\(<?(http[^>\s]*?)>?\)(?![^\s(]*\))", text)
+    counted = {
+        "headings": len(re.findall("^#+ ", text, re.M)),
+        "tables": len(re.findall(r"^\|( :?-+:? \|)+$", text, re.M)),
+        "sources": len(seen["sources"]),
+        "inline_citations": len(re.findall(r"\]\(<?http", text)),
+    }
+    assert counted == {name: expected.get(name, 0) for name in counted}
+    assert len(listed.splitlines()) == expected["sources"]
+    assert set(cited) <= {source["url"] for source in seen["sources"]}

@@ -9,6 +9,7 @@ function controls(selector, usable = (element) => shown(element) && !closest(ele
   return all(document, selector).filter((element) => !closest(element, either(turns.row, ignore)) && usable(element));
 }
 
+const listing = (element) => (listed.includes(element) ? listed.indexOf(element) : listed.push(element) - 1);
 const disabled = (element) => Boolean(closest(element, ':disabled, [aria-disabled="true"], [data-disabled]:not([data-disabled="false"])'));
 const editor = () => controls(view.layout.composer.editor)[0];
 const hasFocus = (element) => Boolean(element) && within(element.getRootNode().activeElement, element);
@@ -48,7 +49,7 @@ api.cover = () => {
 
 api.list = (selector, { selected, value, hidden } = {}) =>
   controls(selector, hidden ? () => true : undefined).map((element) => ({
-    index: listed.includes(element) ? listed.indexOf(element) : listed.push(element) - 1,
+    index: listing(element),
     pieces: pieces(element, either(FURNITURE, '[aria-hidden="true"]'), 300).map((piece) => piece.replace(/\s+/g, " ").trim()).filter(Boolean),
     selected: Boolean(find(element, selected)),
     disabled: disabled(element),
@@ -75,8 +76,9 @@ api.aim = async (index) => {
 };
 
 function editorText(node) {
-  if (node.nodeType === Node.TEXT_NODE) return node.data;
-  if (node.nodeType !== Node.ELEMENT_NODE) return "";
+  const isPill = (each) => each?.nodeType === Node.ELEMENT_NODE && is(each, view.layout.composer.pill);
+  if (node.nodeType === Node.TEXT_NODE) return isPill(node.previousSibling) ? node.data.replace(/^[ \u00a0]/, "") : node.data;
+  if (node.nodeType !== Node.ELEMENT_NODE || isPill(node)) return "";
   if (node.matches("textarea, input")) return node.value;
   if (node.tagName === "BR") return node.nextSibling && !node.matches(".ProseMirror-trailingBreak") ? "\n" : "";
   const block = (child) => /^(P|DIV|PRE|LI|H\d|BLOCKQUOTE)$/.test(child?.tagName ?? "");

@@ -57,13 +57,16 @@ function languageOf(block, code, header) {
 /**
  * `whole` has the text of long code blocks. A token with `missing` stands for what the page does not hold:
  * Python fills it from the copied answer, or reports it. `read` gets the elements that are accounted for.
+ * `inDocument` is {body, sources, footnote}, if the one block is a document's card, panel or frame.
  */
-function serialise(blocks, { answer, markdown }, whole, read) {
+function serialise(blocks, layout, whole, read, inDocument = null) {
+  const { answer, markdown } = layout;
   const { code } = markdown;
   const skip = either(FURNITURE, answer.drop);
   const formulas = either(markdown.math?.selector, FORMULAS);
   const inlineCode = either("code, kbd", markdown.inline_code);
   const tokens = [];
+  const sources = [];
   const token = (fields) => `\ufdd0${tokens.push(fields) - 1}\ufdd1`;
   const paragraph = (fields) => `<p>${token(fields)}</p>`;
   const children = (element) => childrenOf(element).map(html).join("");
@@ -97,24 +100,49 @@ function serialise(blocks, { answer, markdown }, whole, read) {
     read.add(drawing);
     const source = sourceOf(drawing);
     if (source) return sourceFence(source, languageOf(drawing, code, null));
-    const listing = drawing.localName !== "svg" && firstIn(drawing, code.block);
-    if (listing && firstIn(listing, code.body)) return paragraph({ kind: "fence", text: mountedCode(listing, code), language: languageOf(listing, code, listing) });
+    const lines = drawing.localName !== "svg" && firstIn(drawing, code.block);
+    if (lines && firstIn(lines, code.body)) return paragraph({ kind: "fence", text: mountedCode(lines, code), language: languageOf(lines, code, lines) });
     const labels = all(drawing, "text, foreignObject").slice(0, 50).map((label) => label.textContent);
     return paragraph({ kind: "fence", text: "", language: "", missing: "diagram", labels });
   }
 
-  /** The source of a document can lag behind its editor, so it counts only if it has all the words shown. */
   function card(element) {
-    const body = find(element, answer.document.body);
-    const source = sourceOf(element);
-    const words = body ? pieces(body, either(skip, formulas, code.block), Infinity).join(" ").match(/[\p{L}\p{N}]+/gu) ?? [] : [];
+    read.add(element);
+    return paragraph(cardToken(element, layout, whole));
+  }
+
+  /** The source of a document can lag behind its editor, so it counts only if it has all the words shown. */
+  function documentIn(root, body) {
+    const own = markdown.source.map((name) => find(root, `[${CSS.escape(name)}]`)).find((holder) => holder && (!body || within(body, holder) || !within(holder, body)));
+    const source = own && sourceOf(own);
+    const words = source && body ? pieces(body, either(skip, formulas, code.block), Infinity).join(" ").match(/[\p{L}\p{N}]+/gu) ?? [] : [];
     if (source && [...new Set(words)].every((word) => source.includes(word))) {
-      read.add(element);
+      if (!body || !find(body, FRAMES)) read.add(body);
       return paragraph({ kind: "markdown", text: source });
     }
-    if (!body || !textOf(body)) return "";
-    if (!find(body, FRAMES)) read.add(element);
-    return is(body, code.body) ? fence(body.parentElement) : `<div>${children(body)}</div>`;
+    if (!body) return "";
+    return is(body, code.block) ? fence(body) : is(body, code.body) ? fence(body.parentElement) : children(body);
+  }
+
+  function footnote(mark) {
+    const { attribute } = inDocument.footnote;
+    const number = find(mark, `[${CSS.escape(attribute)}]`)?.getAttribute(attribute);
+    const source = inDocument.sources[number - 1];
+    if (!number) return "";
+    read.add(mark);
+    return source ? `<a href="${entities(source.url)}">${Number(number)}</a>` : token({ kind: "markdown", text: `[${number}]`, missing: "footnote", label: number });
+  }
+
+  /** One that has no address is only a label. */
+  function citation(element) {
+    read.add(element);
+    const link = find(element, "a[href]");
+    const given = (markdown.citation_url && element.getAttribute(markdown.citation_url)) || link?.href;
+    if (!/^https?:/.test(given ?? "")) return "";
+    const name = pieces(element, skip, 200).join("").replace(/[\s\u200b]+/g, " ").replace(/\+\d+\s*$/, "").trim();
+    const wrapper = element.parentElement?.childElementCount === 1 && element.parentElement.localName === "span" ? element.parentElement : element;
+    sources.push({ url: given, title: (element.title || wrapper.ariaLabel || name).toWellFormed() });
+    return `<a href="${entities(given)}">${literal(name || String(sources.length))}</a>`;
   }
 
   function math(element) {
@@ -125,16 +153,14 @@ function serialise(blocks, { answer, markdown }, whole, read) {
     const display = find(element, either(markdown.display_math, '.katex-display, math[display="block"], mjx-container[display="true"]'));
     const cell = Boolean(closest(element, "td, th"));
     const text = tex || (find(element, "math") ?? element).textContent.trim();
-    const fields = { kind: display && !cell ? "display" : "math", text, cell, missing: tex ? null : "formula" };
+    const fields = { kind: display && !cell ? "display" : "math", text, cell, label: text, missing: tex ? null : "formula" };
     return display && !cell ? paragraph(fields) : token(fields);
   }
 
   function link(element) {
     const href = element.getAttribute("href");
     if (!href || /^(#|javascript:)/i.test(href)) return children(element);
-    const citation = is(element, markdown.citation) && read.add(element);
-    const name = () => literal(pieces(element, skip, 200).join("").replace(/\s*\+\d+\s*$/, "").trim());
-    return `<a href="${entities(href.startsWith("/") ? element.href : href)}">${citation ? name() : children(element)}</a>`;
+    return `<a href="${entities(href.startsWith("/") ? element.href : href)}">${children(element)}</a>`;
   }
 
   function image(element) {
@@ -152,7 +178,7 @@ function serialise(blocks, { answer, markdown }, whole, read) {
 
   /** The elements that are not read by their tag; undefined for any other. */
   function special(element) {
-    if (is(element, answer.document?.card)) return card(element);
+    if (is(element, markdown.citation)) return citation(element);
     if (element.matches(code.block)) return fence(element);
     if (element.matches(formulas)) return math(element);
     if (element.matches(FRAMES)) return "";
@@ -178,6 +204,8 @@ function serialise(blocks, { answer, markdown }, whole, read) {
       return `<input type="checkbox"${node.checked || node.ariaChecked === "true" ? " checked" : ""}>`;
     }
     if (unseen(node)) return "";
+    if (kindsOf(node, layout).length && !closest(node, either(answer.drop))) return card(node);
+    if (is(node, inDocument?.footnote?.selector)) return footnote(node);
     if (node.matches(markdown.diagram) || isDrawing(node, true)) return diagram(node);
     if (is(node, markdown.image)) return all(node, "img").map(html).join("");
     if (is(node, markdown.fold)) {
@@ -208,7 +236,7 @@ function serialise(blocks, { answer, markdown }, whole, read) {
     const [first, second] = item.querySelectorAll(":scope > p, :scope > div > p, :scope > div > div > p");
     const unwrapped = (parent) => childrenOf(parent).map(part).join("").trim();
     const wraps = (child) => !second && child.contains(first ?? null) && child.matches("p, div") && !unseen(child)
-      && !child.matches(either(skip, code.block, formulas, markdown.diagram, answer.document?.card, Object.values(markdown.tags)));
+      && !child.matches(either(skip, code.block, formulas, markdown.diagram, layout.cards, Object.values(markdown.tags)));
     const part = (child) => (wraps(child) ? unwrapped(child) : html(child));
     return unwrapped(item);
   }
@@ -220,9 +248,10 @@ function serialise(blocks, { answer, markdown }, whole, read) {
     return `<${tag}>${content.replace(/<\/?div>/g, " ").trim()}${align ? token({ kind: "align", text: align }) : ""}</${tag}>`;
   }
 
-  const joined = blocks.map((block) => `<div>${is(block, answer.document?.card) ? card(block) : children(block)}</div>`).join("");
+  const top = (block) => (inDocument ? documentIn(block, inDocument.body) : kindsOf(block, layout).length ? card(block) : children(block));
+  const joined = blocks.map((block) => `<div>${top(block)}</div>`).join("");
   // Links that touch are apart on the page by their margins; emphasis may come a word to an element.
-  return { html: joined.replaceAll("</a><a ", "</a> <a ").replace(/<\/(strong|em|del)><\1>/g, ""), tokens };
+  return { html: joined.replace(/(?<=<\/a>)\u200b+|\u200b+(?=<a )/g, "").replaceAll("</a><a ", "</a> <a ").replace(/<\/(strong|em|del)><\1>/g, ""), tokens, sources };
 }
 
 /** A probe and the answer, in one step, so that the text belongs to the digest. */
@@ -233,7 +262,7 @@ function readAnswer(target, whole = new Map(), copied = null) {
   const blocks = view.blocks.filter((block) => !unseenIn(block, rows.find((row) => within(block, row))));
   const read = new Set(media);
   const text = serialise(blocks, layout, whole, read);
-  heldMedia = media;
+  [heldMedia, heldCards] = [media, view.cards];
   const files = { count: media.length, origin: location.origin, hosts: layout.answer.file_hosts };
   return { ...seen, answer: { ...text, unread: survey(rows, blocks, layout, read), copied, files } };
 }

@@ -23,7 +23,8 @@ api.refused = (selectors) => selectors.filter((selector) => {
 api.configure = (spec) => {
   const bad = spec.selectors.find(([, selector]) => api.refused([selector]).length);
   if (bad) throw new Error(`layouts.${bad[0]}: '${bad[1]}' is not a valid selector`);
-  ({ layouts, bare, chatList } = spec);
+  ({ bare, chatList } = spec);
+  layouts = spec.layouts.map(withCards);
 };
 
 addEventListener("click", (event) => {
@@ -191,7 +192,8 @@ function measure({ blocks, media, embedded }, layout) {
   return { chars, short, digest: (a >>> 0).toString(36) + (b >>> 0).toString(36) };
 }
 
-function readExchange(rows, layout, pageHits, exact) {
+function readExchange(own, layout, pageHits, exact) {
+  const { rows, plan } = afterPlan(own, layout);
   const found = scanExchange(rows, layout);
   const { blocks, hits } = found;
   const signs = () => [...layout.page_signs.flatMap((selector) => pageHits.get(selector) ?? []),
@@ -203,7 +205,7 @@ function readExchange(rows, layout, pageHits, exact) {
     for (const [selector, elements] of inner) hits.set(selector, elements);
     search(either(layout.answer.images, layout.answer.files), (element) => found.media.push(element));
   }
-  Object.assign(view, { rows, blocks, media: found.media, signs: signs() });
+  Object.assign(view, { rows, blocks, media: found.media, signs: signs(), cards: [] });
   const rough = view.signs.length && !exact ? blocks.reduce((sum, block) => sum + roughLength(block), 0) : 0;
   return {
     hits: hits.texts(either(FURNITURE, layout.answer.drop, layout.answer.block, layout.turns.user)),
@@ -213,6 +215,8 @@ function readExchange(rows, layout, pageHits, exact) {
     served: found.served ?? null,
     media: found.media.length,
     stopped: stoppedByPerson,
+    plan,
+    ...(view.signs.length ? {} : describeCards(blocks, layout)),
     ...(rough > 2 * SHORT_REPLY ? { chars: rough, digest: `~${rough}`, rough: true } : measure(found, layout)),
   };
 }

@@ -1,15 +1,15 @@
 // What is not in the DOM: the unmounted lines of long code blocks, closed sections, and the answer as the site copies it.
 
-function inAnswer(selector) {
-  const found = (view.blocks ?? []).flatMap((block) => all(block, selector));
+function inAnswer(selector, blocks = view.blocks ?? []) {
+  const found = blocks.flatMap((block) => all(block, selector));
   return found.filter((element) => !closest(element, either(view.layout.answer.drop)));
 }
 
 const folded = () => inAnswer(view.layout?.markdown.fold).filter((button) => button.ariaExpanded !== "true");
 
-function gapped() {
+function gapped(blocks) {
   const { code } = view.layout?.markdown ?? {};
-  const gaps = inAnswer(code?.gap);
+  const gaps = inAnswer(code?.gap, blocks);
   const outermost = (element) => {
     const above = element.parentElement.closest(code.block);
     return above ? outermost(above) : element;
@@ -77,28 +77,35 @@ async function byScrolling(block, code, giveUpAt) {
   }
 }
 
+/** The whole text of each code block in `blocks` that has unmounted lines, where that can be had. */
+async function wholeCode(blocks, seconds) {
+  const giveUpAt = performance.now() + seconds * 1000;
+  const whole = new Map();
+  for (const block of gapped(blocks)) {
+    const { code } = view.layout.markdown;
+    const byButton = await byCopy(block, code);
+    const text = byButton || (await byScrolling(block, code, giveUpAt));
+    if (text) whole.set(block, { text, method: byButton ? "copy" : "scroll" });
+  }
+  return whole;
+}
+
+const copiedBy = async (button) => (await intercepted(button, 1000))?.text?.replace(/\r\n/g, "\n").toWellFormed() || null;
+
 /** The prompt and the code blocks have Copy buttons too. */
 async function copyAnswer() {
   const { answer, markdown, turns } = view.layout;
   const buttons = view.rows.flatMap((row) => all(row, markdown.copy_button));
   const promptRow = view.rows.length > 1 && find(view.rows[0], turns.user) ? view.rows[0] : null;
   const button = buttons.findLast((each) => !each.closest(either(turns.user, answer.block)) && !promptRow?.contains(each));
-  return (button && (await intercepted(button, 1000))?.text?.replace(/\r\n/g, "\n").toWellFormed()) || null;
+  return button ? copiedBy(button) : null;
 }
 
 /** An extract, after asking the page for what the last one lacked. */
 api.recover = async (target, copy, seconds) => {
-  const giveUpAt = performance.now() + seconds * 1000;
   const closed = folded();
   closed.forEach((button) => button.click());
   if (closed.length) await drawn();
   const copied = copy || closed.length ? await copyAnswer() : null;
-  const whole = new Map();
-  for (const block of gapped()) {
-    const { code } = view.layout.markdown;
-    const byButton = await byCopy(block, code);
-    const text = byButton || (await byScrolling(block, code, giveUpAt));
-    if (text) whole.set(block, { text, method: byButton ? "copy" : "scroll" });
-  }
-  return readAnswer(target, whole, copied);
+  return readAnswer(target, await wholeCode(view.blocks, seconds), copied);
 };

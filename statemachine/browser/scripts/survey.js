@@ -13,7 +13,7 @@ function inSentence(button) {
   return /^,?\s*\p{Ll}/u.test(after) && /\p{L}/u.test(textOf(button));
 }
 
-/** Each finding is {kind, text}, and the kinds are frame, document, drawing, image and text. */
+/** Each finding is {kind, text}, and the kinds are frame, drawing, image and text. */
 function survey(rows, blocks, { answer, markdown, turns, ignore }, read) {
   const found = [];
   const note = (kind, text = "") => {
@@ -32,7 +32,6 @@ function survey(rows, blocks, { answer, markdown, turns, ignore }, read) {
     if (node.nodeType !== Node.ELEMENT_NODE || read.has(node) || node.matches(foreign)) return;
     if (unseen(node)) return;
     if (node.matches(FRAMES)) return void (noLarger(node, 2) || note("frame", frameName(node)));
-    if (is(node, answer.document?.card)) return note("document", textOf(node, FURNITURE, 60));
     if (node.matches(markdown.diagram) || isDrawing(node, false)) return note("drawing");
     if (place === "around" && node.matches(FORMULAS)) return note("text", node.textContent);
     if (node.localName === "img" && !saved.has(node.src) && !dropped(node) && isPicture(node)) note("image", node.alt);

@@ -2,6 +2,7 @@
 
 import { h, patch, served } from "./dom.js";
 import { follow } from "./network.js";
+import { modes } from "./research.js";
 import { page, passed, redraw, set } from "./state.js";
 
 const NBSP = "\u00a0";
@@ -161,7 +162,8 @@ export async function submit(event) {
   turn.followed = follow(turn, {
     prompt: page.draft,
     conversation: page.options.signed_out ? null : page.conversation,
-    unsaved: page.options.signed_out || new URLSearchParams(location.search).has("temporary-chat"),
+    unsaved: page.options.signed_out || modes.has("temporary"),
+    modes: [...modes].sort(),
     model: choice("model"),
     effort: choice("effort"),
     work_mode: Boolean(page.skin.hasWorkMode && choice("work_mode")),

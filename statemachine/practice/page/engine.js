@@ -3,11 +3,12 @@
 import { setDraft } from "./composer.js";
 import { h, nest, patch, rename, served, tally } from "./dom.js";
 import { apply, connect, follow, looksFinished, report, standBy } from "./network.js";
+import { modes } from "./research.js";
 import { titleOf } from "./sidebar.js";
 import { boot, change, moved, page, passed, redraw, set, unmoved } from "./state.js";
 
 const STATES = { running: "in_progress", error: "in_progress", done: "complete", stopped: "cancelled" };
-const ANSWER_KINDS = new Set(["text", "image", "file", "elsewhere", "candidate"]);
+const ANSWER_KINDS = new Set(["text", "image", "file", "elsewhere", "plan", "candidate"]);
 
 let address = unmoved(location.pathname + location.search);
 let names = JSON.stringify([[], 0]);
@@ -93,7 +94,7 @@ function advance() {
 
 function durableIsDue() {
   if (!page.opening || page.opening.durable) return true;
-  return !page.base.searchParams.has("temporary-chat") && passed(page.opening.committedAt, page.options.durable_delay);
+  return !modes.has("temporary") && passed(page.opening.committedAt, page.options.durable_delay);
 }
 
 function visibleTurns() {
@@ -181,11 +182,22 @@ function reportChange(turn) {
   else report(turn, "changed");
 }
 
+/** A turn that this page did not send. */
+function adopt(snapshot) {
+  const turn = { parts: [], revision: 0 };
+  apply(turn, snapshot);
+  page.turns.push(turn);
+  if (turn.error?.fades !== undefined) looksFinished(turn);
+  if (turn.status === "running") change(turn, { live: true, followed: follow(turn) });
+}
+
 function onMessage({ options, turn: delta }) {
   if (delta) {
     const turn = page.turns.find(({ id }) => id === delta.state.id);
+    if (turn?.status === "running" && delta.state.status === "running") return;
     // A stream that is still open would go on from its own, older, copy.
     if (turn) Promise.resolve(turn.followed).then(() => turn.breaks === "reset" || apply(turn, delta));
+    else if (delta.state.conversation === page.conversation) adopt(delta);
   } else if (boot.options.challenge && !options.challenge) {
     history.replaceState(null, "", moved(address));
     location.reload();
@@ -220,13 +232,7 @@ export function start(skin) {
   connect(onMessage);
   standBy();
   listen();
-  for (const snapshot of boot.turns) {
-    const turn = { parts: [], revision: 0 };
-    apply(turn, snapshot);
-    page.turns.push(turn);
-    if (turn.error?.fades !== undefined) looksFinished(turn);
-    if (turn.status === "running") change(turn, { live: true, followed: follow(turn) });
-  }
+  boot.turns.forEach(adopt);
   if (boot.missing) {
     page.toast = "Unable to load conversation";
     address = boot.home;

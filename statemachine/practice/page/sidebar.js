@@ -14,6 +14,7 @@ const LISTS = {
   claude: (chats) => h("aside", chats.map(inside("div", (id) => ({ "data-row-key": `chat:${id}` })))),
   gemini: (chats) => chats.map(inside("gem-nav-list-item[data-test-id=conversation]")),
   grok: (chats) => chats.map(link),
+  perplexity: (chats) => chats.map(link),
 };
 
 export const chatRows = () => !page.options.signed_out && page.options.chat_list && LISTS[boot.skin](page.chats);

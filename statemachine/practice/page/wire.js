@@ -67,6 +67,7 @@ const BODIES = {
     const inner = JSON.stringify([[asked.prompt, 0, null, null, null, null, 0], ["en"], [asked.id ? `c_${asked.id}` : "", "", ""]]);
     return `f.req=${encodeURIComponent(JSON.stringify([null, inner]))}&at=practice-secret&practice=${asked.practice}&`;
   },
+  perplexity: ({ prompt, practice }) => JSON.stringify({ query_str: prompt, practice }),
   grok: ({ prompt, id, practice }, transport) => {
     if (transport !== "socket") return JSON.stringify({ message: prompt, practice });
     const item = { role: "user", content: [{ type: "input_text", text: prompt }] };

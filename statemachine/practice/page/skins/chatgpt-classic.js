@@ -1,15 +1,15 @@
 // ChatGPT's classic layout: a section for each side, with test ids throughout.
 // From saved pages (March and July 2026): the composer, the sections, the action bars, code, tables and citations.
-// From dated reports: the picker and the Chat and Work radios (July), commentary, images, files and two candidates.
+// From dated reports: the picker and the Chat and Work radios (July), commentary, images, files, canvas and two candidates.
 // Guessed: upload tiles beyond their role, the error's markup, and the wrapper of a tool's label.
 
-import { choice, chooseFiles, editor, fileInput, hasContent, submit, uploading } from "../composer.js";
+import { choice, editor, fileInput, hasContent, submit, uploading } from "../composer.js";
 import { h, nest } from "../dom.js";
 import { start } from "../engine.js";
 import { highlight, languageName, markdown } from "../markdown.js";
 import { page, t } from "../state.js";
 import * as ui from "../widgets.js";
-import { chatgpt, EFFORTS, products, provisional, researchFrame, statusLines } from "./chatgpt-common.js";
+import { addButton, appFrame, chatgpt, EFFORTS, header, isFramed, menus, pills, products, provisional, researchPill, statusLines } from "./chatgpt-common.js";
 
 const MODELS = ["GPT-5.6 Sol", "GPT-5.5"];
 
@@ -37,7 +37,7 @@ function userSection(turn) {
   return section(turn, "user", turn.id,
     h(".text-message[data-message-author-role=user]", { "data-message-id": turn.id },
       turn.files.map((name) => h(".chip[role=group]", { "aria-label": name }, name)),
-      h(".bubble.user-message-bubble-color", h(".whitespace-pre-wrap", attrs, blocks || spans), expand && ui.textButton("Show more", expand))),
+      h(".bubble.user-message-bubble-color", h(".whitespace-pre-wrap", attrs, turn.modes.includes("research") && researchPill(), blocks || spans), expand && ui.textButton("Show more", expand))),
     h(".row[role=group][aria-label=Your message actions]",
       ui.button(".slot[data-testid=copy-turn-action-button]", "Copy message", ui.copy(turn.prompt)), ui.button("", "Edit")));
 }
@@ -61,7 +61,9 @@ function assistantSection(turn) {
       case "tool": return ui.textButton(part.label, null, ".muted");
       case "image": return h("img", { src: `/backend-api/estuary/content?id=${part.file}`, alt: part.alt });
       case "file": return message(index, nest(".markdown.prose > p", h("a", { href: `sandbox:/mnt/data/${part.name}`, onclick: ui.download(part) }, part.name)));
-      case "elsewhere": return [ui.textButton("Called tool", null, ".muted"), researchFrame(part)];
+      case "elsewhere": return isFramed(part)
+        ? [ui.textButton("Called tool", null, ".muted"), appFrame(part.place === "research" ? "connector-openai-deep-research" : "app", part)]
+        : h(".chip", { id: `textdoc-message-${part.file}` }, h("div", part.title), h(".ProseMirror", markdown(part.blocks)));
       case "candidate": return h(".chip[data-paragen-root]", message(index, text(part)), ui.textButton("I prefer this response", ui.press(turn, "prefer")));
       default: return message(index, part.placeholder && turn.signs.busy ? shimmer(part.source) : text(part));
     }
@@ -109,7 +111,8 @@ function composer() {
     h("textarea[name=prompt-textarea][placeholder=Ask anything][style=display: none]"),
     editor(".ProseMirror#prompt-textarea", { "aria-label": choice("work_mode") && "Work on anything" }),
     h(".row",
-      ui.button("#composer-plus-btn[data-testid=composer-plus-btn]", "Add files and more", chooseFiles),
+      addButton("#composer-plus-btn[data-testid=composer-plus-btn]"),
+      pills(),
       ui.pickerMounted() && h("button.__composer-pill[type=button]", ui.opens("picker"), choice("effort")),
       ui.button("", "Dictate"),
       h(".slot", h("button#composer-submit-button", action, ui.icon()))));
@@ -125,11 +128,13 @@ start(chatgpt({
   app: (turns, last) => [
     ui.sidebar(ui.button("[data-testid=accounts-profile-button]", "Open profile menu")),
     h("main#main",
+      header("[data-testid=conversation-options-button]"),
       !page.conversation && products(),
       nest(".scroller#thread > div", turns.map((turn) => turn.view)),
       h("#thread-bottom", composer(), fileInput("input#upload-photos[accept=image/*]"), fileInput("input#upload-camera[accept=image/*]"))),
     ui.thinkingPanel(last),
     ui.menuOpen("picker") && picker(),
+    menus(),
     ui.toast(),
   ],
 }));

@@ -1,11 +1,12 @@
 // What ChatGPT's two signed-in layouts share, and its signed-out page.
 // The signed-out composer is from a saved page of 2026-09-28. The rest is from dated reports, in markup that is a guess.
 
-import { choice, hasContent, submit, textarea } from "../composer.js";
+import { choice, chooseFiles, hasContent, submit, textarea } from "../composer.js";
 import { h } from "../dom.js";
 import { markdown } from "../markdown.js";
+import { archiveItem, modeItem, modes } from "../research.js";
 import { page, set, t } from "../state.js";
-import { button, dialog, frame, icon, notice, press, sidebar, stop, textButton } from "../widgets.js";
+import { button, dialog, frame, icon, menuOpen, notice, opens, press, sidebar, stop, textButton } from "../widgets.js";
 
 export const EFFORTS = ["Instant", "Medium", "High", "Extra High", "Pro"];
 
@@ -13,7 +14,29 @@ const prefix = (url) => url.pathname.match(/^\/g\/[^/]+/)?.[0] ?? "";
 
 export const provisional = (marker) => (url) => `${prefix(url)}/c/${marker}${crypto.randomUUID()}${url.search}`;
 
-export const researchFrame = (part) => frame("deep-research.web-sandbox.oaiusercontent.com", part, "Deep research");
+export const isFramed = (part) => part.place === "research" || part.place === "app";
+
+export const appFrame = (host, part) => frame(`${host}.web-sandbox.oaiusercontent.com`, part, part.place === "research" ? t("Deep research") : "App");
+
+export const researchPill = () =>
+  h("span.chip[data-inline-selection-pill][data-id=plugin:connector_openai_deep_research]", t("Deep research"));
+
+export const pills = () => [modes.has("research") && researchPill(), modes.has("search") && h("button.__composer-pill[type=button]", "Search")];
+
+export const addButton = (selector) => h(`button${selector}[type=button]`, { "aria-label": t("Add files and more"), ...opens("add") }, icon());
+
+export const header = (selector) =>
+  h("header.row",
+    modes.has("temporary") && button("", "Turn off temporary chat"),
+    page.conversation && h(`button${selector}[type=button]`, opens("chat"), icon()));
+
+export const menus = () => [
+  menuOpen("add") && h("[role=menu]",
+    h("[role=menuitem]", { onclick: chooseFiles }, "Add photos & files"),
+    modeItem("research", "Deep research", "menuitemradio"),
+    modeItem("search", "Web search", "menuitemradio")),
+  menuOpen("chat") && h("[role=menu]", archiveItem(), h("[role=menuitem]", "Delete")),
+];
 
 export const products = () =>
   h(".row[role=radiogroup]", [false, true].map((work) =>

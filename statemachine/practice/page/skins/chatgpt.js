@@ -1,15 +1,15 @@
 // ChatGPT's app shell, served since September 2026. One turn holds both the prompt and its answer.
 // From saved pages (September to November 2026): the composer, the turn and its units, the activity header, code and maths.
-// From dated reports: upload chips, citations, images, alerts, the hidden earlier page and the Chat and Work radios.
+// From dated reports: upload chips, citations, images, alerts, app frames, the document card, the menus' labels, the hidden earlier page and the Chat and Work radios.
 // Guessed: the markup around a file's name, two candidates, the progress bar and the thinking panel.
 
-import { choice, chooseFiles, editor, fileInput, hasContent, submit } from "../composer.js";
+import { choice, editor, fileInput, hasContent, submit } from "../composer.js";
 import { h, nest, patch, served } from "../dom.js";
 import { start } from "../engine.js";
 import { highlight, katex, languageName, markdown } from "../markdown.js";
 import { change, page, set, t } from "../state.js";
 import * as ui from "../widgets.js";
-import { chatgpt, EFFORTS, products, provisional, researchFrame, statusLines } from "./chatgpt-common.js";
+import { addButton, appFrame, chatgpt, EFFORTS, header, isFramed, menus, pills, products, provisional, researchPill, statusLines } from "./chatgpt-common.js";
 
 const MODELS = ["6.2", "6", "GPT-5.6 Sol"];
 const LINE_HEIGHT = 20;
@@ -55,17 +55,17 @@ function userUnit(turn) {
       turn.files.map((name) => h(".chip.group/resource-card", ui.button("", name, null, name))),
       h("div", { "data-content-search-unit-key": key },
         h(".bubble[data-user-message-bubble=true]",
-          h("[data-search-result-target]", attrs, blocks ? h("[data-markdown-text-tone=user-message]", blocks) : h(".whitespace-pre-wrap", spans)),
+          h("[data-search-result-target]", attrs, turn.modes?.includes("research") && researchPill(), blocks ? h("[data-markdown-text-tone=user-message]", blocks) : h(".whitespace-pre-wrap", spans)),
           expand && [h("span[aria-hidden=true]", "…"), ui.textButton("Show more", expand, "[data-thread-find-skip=true]")]),
         h(".turn-action-controls.row", ui.button(".slot", "Copy message", ui.copy(turn.prompt)), ui.button("", "Share prompt")))));
 }
 
 function activity(turn) {
   const label = t("Thinking");
-  const header = turn.thinking
+  const heading = turn.thinking
     ? [h("span.cadencedShimmer-p4Ct1c", label, h("span.sr-only[aria-hidden=true]", label)), ui.textButton("Answer now", ui.press(turn, "skip"))]
     : (turn.thought || turn.only("commentary").length > 0) && `${t("Worked for")} ${turn.thought ?? 1}s`;
-  return h("div", h("span[hidden][data-chatgpt-agent-turn-start]"), header && h(".group/activity-header.muted", header));
+  return h("div", h("span[hidden][data-chatgpt-agent-turn-start]"), heading && h(".group/activity-header.muted", heading));
 }
 
 function image(turn, part) {
@@ -95,7 +95,10 @@ function piece(turn, part, index) {
     case "image": return image(turn, part);
     case "file": return assistantUnit(turn, index, h(".chip.row",
       h("span[data-d-component=pressable]", { onclick: ui.download(part) }, part.name), ui.button("", "Download file", ui.download(part))));
-    case "elsewhere": return h("[data-mcp-app-frame]", researchFrame(part));
+    case "elsewhere": return assistantUnit(turn, index, isFramed(part)
+      ? h("[data-mcp-app-frame]", appFrame("connector-id-0a1b2c", part))
+      : h(ROOT, h(".chip[data-markdown-copy=rich-block]", { "data-markdown-copy-text": part.source },
+        h("[data-markdown-copy=exclude]", part.title), h("[data-markdown-copy-content]", markdown(part.blocks)))));
     case "candidate": return h(".chip", ui.textButton(`Option ${turn.only("candidate").indexOf(part) + 1}`), assistantUnit(turn, index, text()));
     default: return assistantUnit(turn, index, text());
   }
@@ -166,7 +169,8 @@ function composer() {
     page.attachments.length > 0 && h(".row[data-composer-attachments]", page.attachments.map(chip)),
     editor(".ProseMirror[data-composer-markdown]", { "aria-label": choice("work_mode") ? "Work on anything" : t("Ask ChatGPT") }),
     h(".row",
-      ui.button("[data-composer-navigation-target=add-context]", "Add files and more", chooseFiles),
+      addButton("[data-composer-navigation-target=add-context]"),
+      pills(),
       ui.pickerMounted() && trigger,
       ui.button("[aria-busy=false]", "Dictate"),
       h(".slot", page.answering ? stopButton(ui.stop) : idle)));
@@ -198,12 +202,14 @@ start(chatgpt({
     ui.sidebar(),
     page.options.stale_page && stalePage(turns),
     h("main[data-app-shell-active-page=true][data-app-shell-focus-area=main]",
+      header("[aria-label=More]"),
       !page.conversation && products(),
       nest(".scroller[data-app-action-timeline-scroll] > [data-thread-find-target=conversation]", turns.map((turn) => turn.view)),
       h("span.sr-only[role=status][aria-live=polite]", page.turns.some((turn) => turn.live && turn.status === "done") && t("Response complete")),
       composer()),
     ui.thinkingPanel(last),
     ui.menuOpen("picker") && picker(),
+    menus(),
     ui.toast(),
   ],
   afterDraw() {

@@ -1,13 +1,14 @@
 // Claude since October 2026: a virtual list of rows, and answers in several blocks between tool calls.
 // From saved pages (October and November 2026): the rows, the status block, the action bars, code, tables and maths.
-// From dated reports: the composer's buttons, the picker, citations, the artifact's card, and the words of notices.
+// From dated reports: the composer's buttons, the picker, citations, artifacts' cards and panels, the modes' labels, and the words of notices.
 // Guessed: the containers of notices, generated images and files, two candidates, and the mark of an unfinished upload.
 
 import { choice, chooseFiles, editor, fileInput, hasContent, submit, uploading } from "../composer.js";
 import { h, nest } from "../dom.js";
 import { start } from "../engine.js";
 import { highlight, katex, markdown } from "../markdown.js";
-import { page, set, t } from "../state.js";
+import { inPanel, modeItem, modes, opener, toggle } from "../research.js";
+import { page, t } from "../state.js";
 import * as ui from "../widgets.js";
 
 const MODELS = ["Opus 4.6", "Sonnet 4.6", "Haiku 4.5"];
@@ -52,13 +53,30 @@ function humanRow(turn) {
 const status = (...content) => h(".muted.group/status[data-cds=TurnStatus]", content);
 const prose = (part) => nest("[data-transcript-engine-root] > .prose[data-cds=Prose] > .standard-markdown[data-perf-reply-text]", markdown(part.blocks));
 
+/** Nothing is known to show while research runs. An `artifact` or an `app` is November's; the others are September's. */
+function card(part) {
+  if (part.running) return null;
+  if (part.place === "artifact" || part.place === "app") return ui.textButton(part.title, opener(part), "[data-testid=frame-card-open]");
+  return nest(".group/artifact-block > .artifact-block-cell.chip",
+    h("div", part.title), h(".muted", "Document · MD"), h(".muted", part.source.slice(0, 30)),
+    ui.button("", `View ${part.title}`, opener(part)), ui.button("", `Download ${part.title}`));
+}
+
+function panel(part) {
+  const text = h(".standard-markdown", markdown(part.blocks));
+  const copy = ui.button("", "Copy contents", ui.copy(part.source));
+  if (part.place === "research") return h(".panel", copy, nest(".font-claude-response#markdown-artifact > div", text));
+  if (part.place === "canvas") return h(".panel[data-skill-file-viewer]", h("h2", { title: part.title }, part.title), copy, h("#wiggle-file-content", text));
+  return h(".panel", { key: part.file }, ui.frame("www.claudeusercontent.com", part, "Artifact"));
+}
+
 function piece(turn, part) {
   switch (part.kind) {
     case "commentary": return status(h(".standard-markdown", markdown(part.blocks)));
     case "tool": return status(h("span.chip[data-testid=tool-status-pill]", part.label));
     case "image": return h("img", { src: ui.fileUrl(part), alt: part.alt });
     case "file": return h(".chip.row[data-testid=file-card]", part.name, ui.button("", "Download", ui.download(part), "Download"));
-    case "elsewhere": return ui.textButton("Document", () => set({ artifact: part }), "[data-testid=frame-card-open]");
+    case "elsewhere": return card(part);
     case "candidate": return h(".chip[data-testid=response-candidate]", prose(part), ui.textButton("Prefer this response", ui.press(turn, "prefer")));
     default: return prose(part);
   }
@@ -113,6 +131,7 @@ function composer() {
     editor(".tiptap.ProseMirror[data-testid=chat-input]", { "aria-label": t("Write your prompt to Claude") }),
     h(".row",
       h("button[type=button][aria-label=Add files, connectors, and more]", ui.opens("upload"), ui.icon()),
+      modes.has("research") && ui.button("[aria-pressed=true]", "Research mode", toggle("research")),
       ui.pickerMounted() && h("button[type=button][data-testid=model-selector-dropdown]", { "aria-label": `Model: ${selected}`, ...ui.opens("picker") }, selected),
       h(".slot", page.answering
         ? ui.button("[data-testid=chat-input-stop]", "Stop response", ui.stop)
@@ -138,14 +157,16 @@ start({
   app: (turns, last) => [
     ui.sidebar(ui.button("[data-testid=user-menu-button]", "Settings")),
     h("main",
+      modes.has("temporary") && h("h1", "You’re incognito"),
       nest(".scroller[data-autoscroll-container] > [data-testid=transcript-list] > [role=feed] > [data-testid=transcript-sizer]",
         h("[data-testid=transcript-spacer]"), turns.map((turn) => turn.view), h("[data-testid=transcript-spacer]")),
       h("span.sr-only[role=status]", page.turns.some((turn) => turn.live && turn.status === "done") && "Claude finished the response"),
       composer()),
-    page.artifact && h("aside.panel", ui.frame("www.claudeusercontent.com", page.artifact, "Artifact")),
+    [inPanel({ opensReports: true })].filter(Boolean).map(panel),
     ui.thinkingPanel(last),
     ui.menuOpen("picker") && picker(),
-    ui.menuOpen("upload") && h("[role=menu]", h("[role=menuitem]", { onclick: chooseFiles }, "Add files or photos")),
+    ui.menuOpen("upload") && h("[role=menu]", h("[role=menuitem]", { onclick: chooseFiles }, "Add files or photos"),
+      modeItem("research", "Research"), modeItem("search", "Web search")),
     ui.toast(),
   ],
 });

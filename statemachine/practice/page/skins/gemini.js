@@ -1,5 +1,5 @@
 // Gemini: custom elements, a Quill editor, and no response element until there is something to show.
-// From saved pages (May to late 2026): the composer, the exchange, the pending block, code, tables and maths.
+// From saved pages (May to late 2026): the composer, the exchange, the pending block, code, tables, maths, the plan and its card.
 // From dated reports: the picker's names, uploads, the stop notice, cards, toasts, and the words of the fallback notice.
 // Guessed: generated images and files, two candidates, Continue, dialogs, and the container of the fallback notice.
 
@@ -7,6 +7,7 @@ import { choice, chooseFiles, editor, fileInput, hasContent, submit } from "../c
 import { h, nest } from "../dom.js";
 import { start } from "../engine.js";
 import { highlight, katex, languageName, markdown } from "../markdown.js";
+import { citations, inPanel, modeItem, modes, offered, opener, show, toggle } from "../research.js";
 import { page, set, t } from "../state.js";
 import * as ui from "../widgets.js";
 
@@ -49,6 +50,7 @@ const nodes = {
       nest(".table-content > table", rows),
       h(".table-footer", h("span", "Export to Sheets"), iconButton("", "More options", "more_horiz"))),
   math: (math) => h(math.display ? ".math-block" : "span.math-inline", { "data-math": math.tex }, katex(math)),
+  footnote: ({ number }) => nest("response-element > source-footnote", h("sup.superscript", { "data-turn-source-index": number })),
   cite: (_, name) => [nest("source-footnote > sup", "1"), nest("sources-carousel-inline > source-inline-chip > button", name)],
 };
 
@@ -68,9 +70,15 @@ function extra(turn, part) {
   switch (part.kind) {
     case "image": return nest("generated-image > single-image", h("img.image", { src: ui.fileUrl(part), alt: part.alt }));
     case "file": return h("generated-file.chip", h("a", { href: ui.fileUrl(part), download: part.name }, part.name));
-    case "elsewhere": return part.place === "research"
-      ? h("gem-processing-card.chip", { class: turn.status === "done" && "completed" }, "Research report")
-      : h("immersive-entry-chip.chip", "Document", ui.textButton("Open"));
+    case "elsewhere": return nest("response-element > immersive-entry-chip",
+      h("gem-processing-card.chip[role=status]", { class: [!part.running && "completed", page.panel === part.file && "selected"].filter(Boolean).join(" "), onclick: opener(part) },
+        h("span.card-title", part.title), " ", h("span.current-step", part.running ? "Researching websites…" : "Jan 5, 9:50 AM")));
+    case "plan": return nest("response-element > deep-research-confirmation-widget > .chip",
+      h("[data-test-id=title]", part.title),
+      h("[data-test-id=research-steps]", "Research websites, analyse the results, create a report."),
+      h("gem-button[data-test-id=edit-button]", { inert: turn.started }, ui.textButton("Edit plan")),
+      h("gem-button[data-test-id=confirm-button]", { inert: turn.started },
+        h("button", { disabled: turn.started, onclick: () => page.options.dead_controls.includes("plan") || ui.press(turn, "start")() }, "Start research")));
     default: return null;
   }
 }
@@ -141,7 +149,7 @@ const menuItem = (attrs, label, sublabel, selected, locked) =>
     h("gem-menu-item-content", (selected || locked) && glyph(locked ? "lock" : "check"),
       h(".label-container", h("span.label", ` ${label} `, label === "Deeper analysis" && h("span.chip", "New")), sublabel && h(".sublabel.muted", sublabel))));
 
-function modeItem(row) {
+function modelItem(row) {
   const [label, model, id] = row;
   const locked = ui.isDisabled(label) || ui.isDisabled(model);
   const mode = locked ? `upsell_MODE_CATEGORY_${UPSELLS[label] ?? "PLUS"}` : id;
@@ -154,7 +162,7 @@ const levelItem = ([level, description]) =>
 
 const picker = () => inAugust()
   ? h("[role=menu]", AUGUST_MODES.map(([label, , id]) => h("button", { ...ui.radio("model", label), "data-test-id": `bard-mode-option-${id}` }, label)))
-  : [h("gem-menu[role=menu][data-test-id=gem-mode-menu]", MODES.map(modeItem), menuItem({ role: "menuitem", ...ui.opens("picker/level") }, "Thinking level")),
+  : [h("gem-menu[role=menu][data-test-id=gem-mode-menu]", MODES.map(modelItem), menuItem({ role: "menuitem", ...ui.opens("picker/level") }, "Thinking level")),
     ui.menuOpen("picker/level") && h("gem-menu.submenu[role=menu]", Object.entries(LEVELS).map(levelItem))];
 
 // Two reports of November 2026: Escape is ignored, or the menu hides and the next click opens nothing.
@@ -184,6 +192,7 @@ function composer() {
       h(".ql-clipboard[contenteditable=true][tabindex=-1]")),
     h(".row",
       nest("simplified-input-menu > gem-icon-button.menu-button", h("button", { "aria-label": t("Upload & tools"), ...ui.opens("upload") }, glyph("plus"))),
+      modes.has("research") && ui.button("", "Deselect Deep research", toggle("research"), "Deep research"),
       ui.pickerMounted() && h("bard-mode-switcher",
         h("button[data-test-id=bard-mode-menu-button]", { "aria-label": `Open mode picker, currently ${mode}`, ...ui.opens("picker"), onclick: togglePicker },
           h("[data-test-id=logo-pill-label-container]", h("span.picker-primary-text", mode), glyph("keyboard_arrow_down")))),
@@ -195,12 +204,28 @@ const overlay = () =>
     page.menu && h(".cdk-overlay-backdrop.cdk-overlay-backdrop-showing"),
     ui.menuOpen("picker") && picker(),
     ui.menuOpen("upload") && h("[role=menu]",
-      ui.textButton("Upload files", chooseFiles, "[role=menuitem][data-test-id=local-images-files-uploader-button]"), fileInput("input[name=Filedata]")),
+      ui.textButton("Upload files", chooseFiles, "[role=menuitem][data-test-id=local-images-files-uploader-button]"), fileInput("input[name=Filedata]"),
+      modeItem("research", "Deep research")),
     ui.toast("mat-snack-bar-container"));
 
-function report(last) {
-  const part = last?.only("elsewhere").find(({ place }) => place === "research");
-  return part && nest("deep-research-immersive-panel.panel > message-content > .markdown", markdown(part.blocks));
+// From saved pages of January and July 2026, but for the canvas, which is from one tool's code.
+function panel(part) {
+  const toolbar = h("toolbar.row", h("h2.title-text", part.title), iconButton(".close-button", "Close panel", "close", () => show(null)));
+  if (part.place === "app") return h("immersive-panel.panel", toolbar, h("canvas[width=200][height=200]"));
+  if (part.place !== "research") return h("immersive-panel.panel", toolbar, h(".ProseMirror[contenteditable=true][aria-label=Canvas editor]", markdown(part.blocks)));
+  const used = citations(part.blocks);
+  const numbered = (node) => typeof node === "string" ? node
+    : node[0] === "cite" ? ["footnote", { number: used.findIndex(([href]) => href === node[1].href) + 1 }]
+    : [node[0], node[1], ...node.slice(2).map(numbered)];
+  const item = ([href, name]) =>
+    nest("browse-web-item", h("a[data-test-id=browse-web-item-link]", { href },
+      h("[data-test-id=domain-name]", new URL(href).host), h("[data-test-id=sub-title]", name), h("span.cdk-visually-hidden", "Opens in a new window")));
+  return nest("immersive-panel.panel > deep-research-immersive-panel", toolbar,
+    nest("message-content > .markdown#extended-response-markdown-content[aria-busy=false]", markdown(part.blocks.map(numbered))),
+    h("deep-research-source-lists",
+      h(".source-list.used-sources", used.map(item)),
+      h(".source-list.unused-sources", item(["https://unused.example/", "Read, and not used"]))),
+    h("thinking-panel", h("thought-item", "I am starting the search.")));
 }
 
 const account = () => page.options.signed_out
@@ -233,12 +258,13 @@ start({
   nodes,
   turn: turnView,
   app: (turns, last) => [
-    ui.sidebar(account()),
+    ui.sidebar(account(), !page.options.signed_out && offered("temporary") && h("temp-chat-button", ui.button("", "Temporary chat", toggle("temporary")))),
     nest("main.chat-app > chat-window.contents",
       nest("infinite-scroller.scroller.chat-history[data-test-id=chat-history-container] > div", turns.map((turn) => turn.view)),
+      modes.has("temporary") && h(".temporary-chat-card", "Temporary chat"),
       h("freemium-file-upload-quota-exceeded-disclaimer"),
       composer()),
-    report(last),
+    [inPanel({ opensReports: true })].filter(Boolean).map(panel),
     ui.thinkingPanel(last),
     overlay(),
   ],

@@ -7,6 +7,7 @@ import { choice, chooseFiles, editor, fileInput, hasContent, submit, textarea, u
 import { h, nest, served } from "../dom.js";
 import { start } from "../engine.js";
 import { highlight, languageName, markdown } from "../markdown.js";
+import { modes, offered, toggle } from "../research.js";
 import { page, set, t } from "../state.js";
 import * as ui from "../widgets.js";
 
@@ -152,7 +153,9 @@ start({
   turn: (turn) => [userRow(turn), assistantRow(turn)],
   app: (turns, last) => [
     ui.sidebar(page.options.signed_out && [h("a[href=/sign-in]", "Sign in"), h("a[href=/sign-up]", "Sign up")]),
-    h("main#grok-content-area", transcript(turns), composer()),
+    h("main#grok-content-area",
+      offered("temporary") && h("a", { "aria-label": `Switch to ${modes.has("temporary") ? "Default" : "Private"} Chat`, onclick: toggle("temporary") }, "Private"),
+      transcript(turns), composer()),
     ui.thinkingPanel(last),
     ui.menuOpen("picker") && h("[role=menu]", Object.entries(MODES).map(modeRow)),
     ui.menuOpen("upload") && h("[role=menu]", h("[role=menuitem]", { onclick: chooseFiles }, "Upload a file")),
