@@ -45,8 +45,9 @@ limits:
   upload: 5m             # all files of one prompt
   notify: 15             # one notification
   cool_down: 60          # no sends to a vendor after its rate-limit notice
-  idle: 60               # the runner exits after this long without work
-  kept_tabs: 5           # tabs of timed-out answers kept for `resume`
+  idle: 60               # the runner and its browser exit after this long without work
+  follow_up: 30m         # on an app with one address, an answer's tab is kept this long for a follow-up
+  kept_tabs: 5           # tabs kept for that, or for `resume` after a timeout
   prompt_chars: 1000000
   inline_chars: 30000    # a larger bundle of text files is uploaded
   file_bytes: 104857600  # one file

@@ -5,16 +5,21 @@ The names below and `lastword.aio` are the public API. Every other module is int
 
 from .api import (
     ask,
+    batch,
     drafts,
     events,
     export,
+    fetch,
     get,
+    get_setting,
     last_question,
+    quit,
     resume,
     retry,
     search,
     send,
     sessions,
+    set_setting,
     stop,
     submit,
     wait,
@@ -29,10 +34,11 @@ from .errors import (
     TimedOut,
     UsageError,
 )
-from .session import Event, Match, Session
+from .session import BatchResult, Event, Match, Session
 from .version import VERSION as __version__
 
 __all__ = [
+    "BatchResult",
     "Event",
     "Failed",
     "LastwordError",
@@ -46,16 +52,21 @@ __all__ = [
     "UsageError",
     "__version__",
     "ask",
+    "batch",
     "drafts",
     "events",
     "export",
+    "fetch",
     "get",
+    "get_setting",
     "last_question",
+    "quit",
     "resume",
     "retry",
     "search",
     "send",
     "sessions",
+    "set_setting",
     "stop",
     "submit",
     "wait",

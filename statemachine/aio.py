@@ -4,27 +4,36 @@ Cancelling a call leaves its session running.
 """
 
 import asyncio
+import os
 from collections.abc import AsyncIterator
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
 from . import api
 from .client import follow
+from .client.fetch import FetchOptions
 from .client.history import Filters
 from .client.options import Duration, Options
-from .session import Event, Match, Session
+from .home import Home
+from .session import BatchResult, Event, Match, Session
+from .store import Store
 
 __all__ = [
     "ask",
+    "batch",
     "drafts",
     "events",
     "export",
+    "fetch",
     "get",
+    "get_setting",
     "last_question",
+    "quit",
     "resume",
     "retry",
     "search",
     "send",
     "sessions",
+    "set_setting",
     "stop",
     "submit",
     "wait",
@@ -99,6 +108,35 @@ async def retry(
     force: bool = False,
 ) -> Session:
     return await asyncio.to_thread(api.retry, id, model=model, effort=effort, timeout=timeout, force=force)
+
+
+async def fetch(
+    url: str, *, notifier: api.Notifier | None = None, **options: Unpack[FetchOptions]
+) -> Session:
+    return await wait(await asyncio.to_thread(api.start_fetch, None, url, options), notifier=notifier)
+
+
+async def batch(
+    prompts: api.Prompts, output: str | os.PathLike[str], **options: Unpack[Options]
+) -> list[BatchResult]:
+    with Store(Home.locate()) as store:
+        work = await asyncio.to_thread(api.start_batch, store, prompts, output, options)
+        while not work.over:
+            await asyncio.to_thread(work.step)
+            await asyncio.sleep(follow.TICK)
+        return work.results()
+
+
+async def get_setting(key: str = "") -> Any:
+    return await asyncio.to_thread(api.get_setting, key)
+
+
+async def set_setting(key: str, value: Any) -> None:
+    await asyncio.to_thread(api.set_setting, key, value)
+
+
+async def quit(*, force: bool = False) -> None:
+    await asyncio.to_thread(api.quit, force=force)
 
 
 async def drafts(id: Session | str, *, limit: Duration | None = None) -> AsyncIterator[str]:

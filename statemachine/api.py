@@ -1,26 +1,31 @@
 """The blocking API. `lastword.aio` has the same functions for asyncio."""
 
 import logging
+import os
 import queue
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Literal, Unpack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Unpack, cast
 
 from .client import commands, follow
-from .client.options import Duration, Options
+from .client.options import Duration, Options, listed
 from .client.runner_watch import RunnerWatch, runner_notices
 from .errors import way_back
 from .home import Home
-from .session import Event, Match, Session, id_of
+from .session import BatchResult, Event, Match, Session, id_of
 from .store import Store
 
 if TYPE_CHECKING:
+    from .client.batch import Batch
     from .client.confinement import Confinement
+    from .client.fetch import FetchOptions
     from .client.history import Filters
 
 Notifier = Callable[[Event], Awaitable[object] | object]
+Prompts = str | os.PathLike[str] | Iterable[str | Mapping[str, Any]]
 NOTIFIER_GRACE = 15  # Seconds that a slow notifier gets once the wait is over.
 log = logging.getLogger("lastword")
 
@@ -128,6 +133,69 @@ def retry(
         name = again(store, id_of(id), model=model, effort=effort, timeout=timeout, force=force)
         with way_back([name]):
             return store.get(name)
+
+
+def fetch(url: str, *, notifier: Notifier | None = None, **options: "Unpack[FetchOptions]") -> Session:
+    """Return the last answer of the conversation at `url`, waiting if it is in flight. Sends nothing."""
+    return wait(start_fetch(None, url, options), notifier=notifier)
+
+
+def start_fetch(confinement: "Confinement | None", url: str, options: "FetchOptions") -> Session:
+    from .client.fetch import fetch_plan
+
+    plan = fetch_plan(home := Home.locate(), url, options)
+    if confinement:
+        confinement.check_address(plan.job.url)
+    with Store(home) as store, way_back(ids := commands.submit(store, [plan])):
+        return store.get(ids[0])
+
+
+def batch(prompts: Prompts, output: str | os.PathLike[str], **options: Unpack[Options]) -> list[BatchResult]:
+    """Ask each prompt, and write its answer into the folder `output`. A failed question does not raise.
+
+    `prompts` is a batch file's path, or a list of prompts or of mappings like its JSON lines. Called
+    again, it sends nothing twice and finishes the rest.
+    """
+    with Store(Home.locate()) as store:
+        work = start_batch(store, prompts, output, options)
+        while not work.over:
+            work.step()
+            time.sleep(follow.TICK)
+        return work.results()
+
+
+def start_batch(store: Store, prompts: Prompts, output: str | os.PathLike[str], options: Options) -> "Batch":
+    from .client import batch_file
+    from .client.batch import Batch
+
+    name = os.fspath(prompts) if isinstance(prompts, str | os.PathLike) else None
+    lines = batch_file.of_items(cast(Any, prompts)) if name is None else batch_file.read(name)
+    work = Batch(store, name or "prompts", lines, Path(output), listed(options.get("vendor")), options)
+    for notice in work.notices:
+        log.warning("%s", notice)
+    return work
+
+
+def get_setting(key: str = "") -> Any:
+    """A setting by its dotted key, such as "limits.idle", as it is written. Without a key, all of them."""
+    from .client import configuration
+
+    return configuration.get_setting(Home.locate(), key)
+
+
+def set_setting(key: str, value: Any) -> None:
+    """Change config.yaml. None restores the default, and a bad value changes nothing."""
+    from .client import configuration
+
+    configuration.set_setting(Home.locate(), key, value)
+
+
+def quit(*, force: bool = False) -> None:
+    """End the runner and lastword's browsers. Without `force`, it refuses while sessions run."""
+    from .client.shutdown import shut_down
+
+    with Store(Home.locate()) as store:
+        shut_down(store, force=force)
 
 
 def drafts(id: Session | str, *, limit: Duration | None = None) -> Iterator[str]:

@@ -87,6 +87,21 @@ class Match(Session):
     snippet: str = ""  # one line of its answer or prompt, around a word that was sought
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BatchResult:
+    """What became of one question of a batch."""
+
+    line: int
+    prompt: str
+    vendor: str
+    outcome: Literal["answered", "kept", "failed", "not-asked"]  # kept: an earlier run wrote its file
+    file: str | None
+    session: Session | None  # None if it was not asked, or has been pruned
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "session": self.session and self.session.to_json()}
+
+
 def overall_exit(codes: Iterable[int]) -> int:
     """The one that most needs acting on. "Safe to try again" must hold for all of them."""
     seen = set(codes)

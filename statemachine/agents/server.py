@@ -18,6 +18,7 @@ from pydantic import Field
 from .. import aio, api
 from ..client import commands
 from ..client.confinement import Confinement
+from ..client.fetch import FetchOptions
 from ..client.follow import TICK, store_of
 from ..client.options import Options
 from ..client.route import checked_address
@@ -43,6 +44,7 @@ _INSTRUCTIONS = (
 
 Id = Annotated[str, Field(description='A session id, a unique prefix of one, its key, or "last".')]
 Page = Annotated[int | None, Field(ge=1, description="Get a long answer in pages that no client cuts.")]
+Profile = Annotated[str | None, Field(description="A set of sign-ins. Only if the user names one.")]
 Timeout = Annotated[str | float | None, Field(description='The deadline: seconds, or "90m".')]
 
 
@@ -88,9 +90,7 @@ async def send(
     key: Annotated[str | None, Field(description="A repeat with this key joins the first session.")] = None,
     url: Annotated[str | None, Field(description="A self-hosted app, a project or a conversation.")] = None,
     timeout: Timeout = None,
-    profile: Annotated[
-        str | None, Field(description="A set of sign-ins. Only if the user names one.")
-    ] = None,
+    profile: Profile = None,
 ) -> dict[str, Any]:
     """Send a prompt to an AI chat site. Returns the session's id at once; collect the answer with `wait`."""
     options = Options(vendor=vendor, model=model, effort=effort, files=files or (), follow_up=follow_up)
@@ -152,11 +152,25 @@ async def resume(
 ) -> dict[str, Any]:
     """Look for a session's answer again, with a new deadline. Sends nothing. Then call `wait`."""
     with _as_tool_error():
-        if url is not None and (confinement := _confinement(ListRootsResult(roots=[]))):
+        if url is not None and (confinement := _confinement()):
             confinement.check_address(checked_address(url))
         with store_of([id]) as store:
             session = await asyncio.to_thread(commands.resume, store, id, timeout, url, LONGEST_WAIT)
         return results.with_answer(session, _page(None))
+
+
+@server.tool()
+async def fetch(
+    url: Annotated[str, Field(description="The conversation's address.")],
+    vendor: Annotated[str | None, Field(description="By default, by the address.")] = None,
+    timeout: Timeout = None,
+    profile: Profile = None,
+) -> dict[str, Any]:
+    """Collect the last answer of a conversation that is on the site. Sends nothing. Then call `wait`."""
+    options = FetchOptions(vendor=vendor, timeout=timeout, profile=profile)
+    with _as_tool_error():
+        session = await asyncio.to_thread(api.start_fetch, _confinement(), url, options)
+        return results.with_answer(session, _page(None)) | _about_runner(session)
 
 
 @server.tool()
@@ -168,7 +182,7 @@ async def retry(
 ) -> dict[str, Any]:
     """Send a failed question again, with the same text and files. Spends quota. `wait` for the new id."""
     with _as_tool_error():
-        if confinement := _confinement(ListRootsResult(roots=[])):
+        if confinement := _confinement():
             with store_of([id]) as store:
                 confinement.check_address(store.job(store.resolve(id)).url)
         session = await aio.retry(id, model=model, timeout=timeout, force=force)
@@ -231,10 +245,10 @@ def vendors() -> dict[str, Any]:
     return {"default": settings.vendor, "vendors": found}
 
 
-def _confinement(given: ListRootsResult) -> Confinement | None:
+def _confinement(given: ListRootsResult | None = None) -> Confinement | None:
     if not server.confined:
         return None
-    addresses = [urlsplit(str(root.uri)) for root in given.roots]
+    addresses = [urlsplit(str(root.uri)) for root in (given.roots if given else ())]
     folders = [Path(url2pathname(each.path)) for each in addresses if each.netloc in ("", "localhost")]
     return Confinement.to(Home.locate(), folders)
 

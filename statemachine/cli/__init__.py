@@ -11,7 +11,22 @@ import typer
 
 from ..errors import LastwordError, in_words
 from ..version import VERSION
-from . import asking, history, learn, models, records, setup, streams, tools, vendor_tools, waiting
+from . import (
+    asking,
+    batching,
+    configuring,
+    fetching,
+    history,
+    learn,
+    models,
+    records,
+    setup,
+    streams,
+    tools,
+    vendor_tools,
+    waiting,
+)
+from .help import Grouped
 from .output import say
 from .prompt import PromptCommand
 
@@ -21,6 +36,7 @@ Exit codes:
   4 timed out  5 needs a person   6 not sent   7 still running   130 interrupted"""
 
 app = typer.Typer(
+    cls=Grouped,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
@@ -28,6 +44,8 @@ app = typer.Typer(
 )
 _COMMANDS: tuple[Callable[..., object], ...] = (
     *asking.COMMANDS,
+    *batching.COMMANDS,
+    *fetching.COMMANDS,
     *waiting.COMMANDS,
     *records.COMMANDS,
     *history.COMMANDS,
@@ -37,10 +55,9 @@ _COMMANDS: tuple[Callable[..., object], ...] = (
     *tools.COMMANDS,
 )
 for command in _COMMANDS:
-    app.command(
-        cls=PromptCommand if command in (asking.ask, asking.send) else None,
-    )(command)
+    app.command(cls=PromptCommand if command in (asking.ask, asking.send) else None)(command)
 app.add_typer(vendor_tools.app, name="vendors")
+app.add_typer(configuring.app, name="config")
 
 
 @app.callback(invoke_without_command=True)

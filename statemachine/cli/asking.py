@@ -98,7 +98,7 @@ def retry(
     output: Output = None,
     json: Json = False,
 ) -> int:
-    """Send a failed question again, with the same text and files, and print the answer.
+    """Send a failed question again, and print the answer. Its text and files are the same.
 
     \b
     Example:
@@ -138,9 +138,10 @@ def _follow_ups(home: Home, prompt: str | None, asked: Question) -> list[Options
             parents = [store.brief(each.parent) for each in map(store.brief, repeated) if each.parent]
         else:
             parents = store.last_question([*named])
+        usable = parents if key and repeated else [each for each in parents if can_continue(store, each)]
     if not parents:
         raise UsageError("there is no question to follow up; ask without -c")
-    if usable := [each for each in parents if can_continue(each)]:
+    if usable:
         for each in (each for each in parents if each not in usable):
             say(f"{each.vendor} is left out: {each.id} has no conversation to continue")
         parents = usable

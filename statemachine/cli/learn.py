@@ -9,7 +9,8 @@ from typer import Argument, Option
 from ..client.options import seconds
 from ..errors import UsageError
 from ..home import Home
-from .destination import check_writable, write_whole
+from ..system.files import write_whole
+from .destination import check_writable
 from .output import emit, print_json, say
 from .parameters import Json, Profile, vendor_names
 

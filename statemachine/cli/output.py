@@ -8,8 +8,9 @@ from typing import Any
 
 from ..errors import error_for
 from ..session import Session, overall_exit
+from ..system.files import write_whole
 from ..text import one_line, printable
-from .destination import is_stdout, write_whole
+from .destination import is_stdout
 
 
 def say(line: str) -> None:

@@ -23,7 +23,7 @@ def status(
     ] = 20,
     json: Json = False,
 ) -> None:
-    """Every session, and what holds it. Live on a terminal.
+    """List the sessions, and what each waits for. Live on a terminal.
 
     \b
     Example:
@@ -111,7 +111,7 @@ def prune(
     ] = "30d",
     json: Json = False,
 ) -> None:
-    """Delete ended sessions, with their answers and files, and free their space. Running ones are kept.
+    """Delete ended sessions, with their answers and files. Running ones are kept.
 
     \b
     Example:

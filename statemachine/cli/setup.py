@@ -1,11 +1,12 @@
-"""Commands for the set-up: login, doctor and runner."""
+"""Commands for the set-up: login, doctor, runner and quit."""
 
 from dataclasses import asdict
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from ..home import Home
+from ..store import Store
 from ..text import one_line
 from .output import emit, print_json, say
 from .parameters import Json, Profile, Url, vendor_names
@@ -16,7 +17,9 @@ def login(
     url: Url = None,
     profile: Profile = None,
 ) -> int:
-    """Sign in once, in an ordinary browser window on lastword's own profile.
+    """Sign in to a site, once. It opens an ordinary window on lastword's own profile.
+
+    The address given with --url is remembered.
 
     \b
     Examples:
@@ -60,7 +63,7 @@ def doctor(
 
 
 def runner() -> None:
-    """Run the runner in the foreground, where an agent's sandbox would end a background one.
+    """Run the runner in the foreground. For where an agent's sandbox would end a background one.
 
     \b
     Example:
@@ -71,4 +74,24 @@ def runner() -> None:
     run_in_foreground(Home.locate(), say)
 
 
-COMMANDS = (login, doctor, runner)
+def quit(
+    force: Annotated[
+        bool, Option("--force", help="Even while sessions run. They go on with the next command.")
+    ] = False,
+) -> None:
+    """End the runner and lastword's browsers. Refuses while sessions run.
+
+    \b
+    Example:
+      lastword quit
+    """
+    from ..client.shutdown import shut_down
+
+    with Store(Home.locate()) as store:
+        ended = shut_down(store, force=force)
+        say(f"ended {' and '.join(ended)}" if ended else "nothing was running")
+        if left := [each.id for each in store.recent(0) if not each.done]:
+            say(f"unfinished: {', '.join(left)}; `lastword watch --all` goes on with them")
+
+
+COMMANDS = (login, doctor, runner, quit)

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,13 +12,12 @@ from typing import Any, NamedTuple
 
 from .. import api
 from ..browser.launch import find_browser, own_endpoint
-from ..client.follow import Follower
+from ..client.follow import TICK, Follower
 from ..home import BrowserChoice, Home
 from ..practice import PracticeSite, scratch
 from ..session import Event, Session
 from ..store import Store
 from .output import emit
-from .progress import follow
 
 
 class Case(NamedTuple):
@@ -78,7 +78,10 @@ def run() -> int:
             if any(event.session == victim and event.source == "reattach" for event in events):
                 site.release(_REOPENED)
 
-        follow(follower, meddle)
+        emit(f"Asking {len(ids)} questions at once…")
+        while not follower.over:
+            meddle(follower.poll())
+            time.sleep(TICK)
         verdicts = [_tell(case, store.get(name), store, site) for case, name in zip(_CASES, ids, strict=True)]
     emit(f"\n{sum(verdicts)} of {len(verdicts)} ended as the site's own record says they should.")
     return 0 if all(verdicts) else 1

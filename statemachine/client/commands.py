@@ -150,10 +150,15 @@ def _not_taken(session: str) -> Unanswered:
 
 
 def _joined(store: Store, plan: "Plan") -> str | None:
-    if not (earlier := plan.key and store.by_key(plan.key)):
-        return None
-    if earlier.done and earlier.sent == "no":  # Trying again is safe, so the key is free.
-        store.release_key(earlier.id)
+    if not (joined := check_key(store, plan)) and plan.key and (unsent := store.by_key(plan.key)):
+        store.release_key(unsent.id)
+    return joined
+
+
+def check_key(store: Store, plan: "Plan") -> str | None:
+    """The session that the plan would join. One that ended unsent leaves its key free."""
+    earlier = plan.key and store.by_key(plan.key)
+    if not earlier or (earlier.done and earlier.sent == "no"):
         return None
     same_thread = plan.parent in (earlier.parent, earlier.id)  # `last` moves on between repeats.
     if not same_thread or store.job(earlier.id).fingerprint != plan.job.fingerprint:

@@ -21,8 +21,8 @@ def export(store: Store, name: str, files: str = "fold") -> str:
     if files not in ("fold", "list"):
         raise UsageError(f"files is {files!r}; choose fold or list")
     thread = store.thread(name)
-    first = thread[0]
-    turns = [each for each in thread if each.sent != "no"] or thread
+    turns = [each for each in thread if each.sent != "no" and not _repeats(store, each, thread)] or thread
+    first = turns[0]
     facts = {
         "Date": _date(first.created_at),
         "Site": first.vendor,
@@ -35,6 +35,14 @@ def export(store: Store, name: str, files: str = "fold") -> str:
     for session in turns:
         parts += [*_question(store, session, files), *_reply(session)]
     return "\n\n".join(parts) + "\n"
+
+
+def _repeats(store: Store, session: Session, thread: list[Session]) -> bool:
+    """A fetch may have collected an answer that an earlier session has."""
+    earlier = [each.answer for each in thread[: thread.index(session)]]
+    with suppress(Damaged):
+        return session.answer in earlier and store.job(session.id).fetch
+    return False
 
 
 def _question(store: Store, session: Session, files: str) -> Iterator[str]:

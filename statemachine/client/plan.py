@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, cast
 
@@ -30,12 +30,12 @@ class Plan:
     route: Route
     message: Message
     job: Job
-    model: str | None
-    effort: str | None
     key: str | None
-    parent: str | None
     profile: str | None
-    notices: Sequence[str]
+    model: str | None = None
+    effort: str | None = None
+    parent: str | None = None
+    notices: Sequence[str] = ()
 
 
 def make_plans(
@@ -57,7 +57,7 @@ class Planner:
         self._gathered: tuple[list[str], Gathered] | None = None
 
     def plan(self, prompt: str, options: Options, notices: Sequence[str] = ()) -> Plan:
-        _check_names(options)
+        check_names(options, Options)
         named, _, suffix = (options.get("vendor") or "").partition(":")
         if suffix and options.get("model"):
             raise UsageError("--vendor NAME:MODEL already names the model; drop --model")
@@ -127,12 +127,12 @@ def same_browser(earlier: BrowserChoice) -> BrowserChoice:
     return replace(earlier, headless=earlier.headless or now.headless, desktop=now.desktop or earlier.desktop)
 
 
-def _check_names(options: Options) -> None:
+def check_names(options: Mapping[str, object], kind: type) -> None:
     for name, value in options.items():
-        if name not in Options.__annotations__:
+        if name not in kind.__annotations__:
             from ..schema.base import suggestion  # Slow to import.
 
-            raise UsageError(f"unknown option {name!r}; {suggestion(name, list(Options.__annotations__))}")
+            raise UsageError(f"unknown option {name!r}; {suggestion(name, list(kind.__annotations__))}")
         if isinstance(value, str) and not (value.strip() and value.isprintable()):
             raise UsageError(f"the {name.replace('_', '-')} {value!r} is empty or holds control characters")
 
@@ -153,7 +153,7 @@ def _about(home: Home) -> list[str]:
 def _parent(home: Home, name: str, options: Options, vendor: str) -> tuple[Session, Job]:
     with Store(home) as store:
         parent = store.brief(name)
-        job = store.job(parent.id)
+        job, usable = store.job(parent.id), can_continue(store, parent)
     if options.get("url") or vendor not in ("", parent.vendor):
         raise UsageError(
             f"a follow-up goes to {parent.id}'s conversation on {parent.vendor}; drop --url and --vendor"
@@ -162,10 +162,12 @@ def _parent(home: Home, name: str, options: Options, vendor: str) -> tuple[Sessi
         raise UsageError(
             f"{parent.id}'s conversation is in the profile {parent.profile or 'default'}; drop --profile"
         )
-    if not can_continue(parent):
+    if not usable:
         raise UsageError(f"{parent.id} has no conversation to continue; ask without --continue")
     return parent, job
 
 
-def can_continue(session: Session) -> bool:
-    return not session.done or session.url is not None
+def can_continue(store: Store, session: Session) -> bool:
+    """On an app with one address, a conversation lasts as long as its tab."""
+    in_a_tab = session.state == "complete" and store.tabs(session.id)
+    return bool(not session.done or session.url or in_a_tab)

@@ -49,7 +49,7 @@ def retry(
             latest = later[-1]
         if latest.id != old.id and (not latest.done or latest.state == "complete"):
             return latest.id
-        _check(latest, force)
+        _check(latest, force or job.fetch)
         store.release_key(latest.id)
         question = Session(
             id="",

@@ -43,6 +43,16 @@ def runner_process(home: Home) -> "psutil.Process | None":
     return None
 
 
+def end_watchdogs(home: Home) -> None:
+    """With what they have started to revive a runner. A dead runner's has no parent to be found by."""
+    import psutil
+
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.cmdline()[-2:] == ["lastword.client.revive", str(home.path)]:
+                process.kill()
+
+
 def last_beat(home: Home) -> float | None:
     try:
         return home.runner_pid.stat().st_mtime
@@ -110,7 +120,7 @@ class Pulse:
                 "the runner does not respond, and cannot be reached from this sandbox;"
                 " run `lastword status` outside it, which replaces the runner"
             )
-        _kill(process)
+        kill_runner(process)
         return True
 
     def _frozen(self, process: "psutil.Process | None") -> bool:
@@ -131,7 +141,7 @@ class Pulse:
         return False
 
 
-def _kill(runner: "psutil.Process") -> None:
+def kill_runner(runner: "psutil.Process") -> None:
     """With Playwright's process, which stalls new tabs if it is stopped too. The browser stays."""
     import psutil
 

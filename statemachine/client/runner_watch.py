@@ -77,8 +77,7 @@ class RunnerWatch:
                         store.share("runner", runner | {"step_aside": True})
             return
         with self.transaction(durable=False):  # Of the commands that find no runner, one starts it.
-            since = time.time() - store.runner().get("starting", 0)
-            if 0 <= since < _START_SECONDS and (self._child is None or self._child.poll() is None):
+            if self.is_starting() and (self._child is None or self._child.poll() is None):
                 return
             self._count_start()
             store.share("runner", {"starting": time.time()})
@@ -88,6 +87,10 @@ class RunnerWatch:
         except OSError as error:
             raise LastwordError(f"cannot start the runner: {error}") from error
         _children.append(self._child)
+
+    def is_starting(self) -> bool:
+        """Whether some command has just started a runner that has not yet reported."""
+        return bool(0 <= time.time() - self._store.runner().get("starting", 0) < _START_SECONDS)
 
     def _count_start(self) -> None:
         """Only a runner that exits by itself, having done nothing, counts against the next."""

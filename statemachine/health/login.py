@@ -14,6 +14,7 @@ from ..browser import launch
 from ..browser.connection import BrowserConnection
 from ..browser.inspection import inspect_tab
 from ..browser.tab import Unreadable
+from ..client.configuration import set_setting
 from ..client.plan import browser_choice
 from ..client.route import checked_address, site_address
 from ..home import BrowserChoice, Home
@@ -41,6 +42,9 @@ def sign_in(home: Home, name: str, url: str | None, say: Callable[[str], None]) 
     if vendor is None:
         step = f"run `lastword learn {name} --url {address}`"
         return Check("sign-in", f"{name} has no vendor file yet, so the sign-in was not checked; {step}")
+    if url and address != (settings.vendors.get(name) or vendor).url and not vendor.conversation_id(address):
+        set_setting(home, f"vendors.{name}.url", address)
+        say(f"{name} is at {address} from now on; `lastword config unset vendors.{name}` undoes that")
     return list(examine_site(home, name, url))[-1]
 
 

@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import psutil
@@ -31,17 +30,9 @@ def runner_process(home: Home) -> psutil.Process | None:
     return runner_health.runner_process(home)
 
 
-def end_watchdogs(home: Home) -> None:
-    """With what they have started to revive a runner. A dead runner's has no parent to be found by."""
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if process.cmdline()[-2:] == ["lastword.client.revive", str(home.path)]:
-                process.kill()
-
-
 def shut_down(home: Home) -> None:
     """Ends the runner, its watchdog and the browser."""
-    end_watchdogs(home)
+    runner_health.end_watchdogs(home)
     with Store(home) as store:
         give_up = time.monotonic() + 5
         while "starting" in store.runner() and time.monotonic() < give_up:

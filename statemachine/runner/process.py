@@ -41,9 +41,10 @@ def run_in_background(home: Home) -> None:
                 watchdog.kill()  # Whoever started this runner tries again. Watchdogs would multiply.
                 raise
             idle = asyncio.run(_supervise(store))
+            quitting = store.runner().get("quit") == "now"
             home.runner_pid.unlink(missing_ok=True)
             lock.release()
-            if not idle:
+            if not (idle or quitting):
                 assert watchdog.stdin
                 with suppress(OSError):
                     os.write(watchdog.stdin.fileno(), b".")
@@ -52,7 +53,7 @@ def run_in_background(home: Home) -> None:
             watchdog.communicate()
             home.runner_crashes.unlink(missing_ok=True)
             # A command that came during the shutdown found the lock taken, and started no runner.
-            if not store.has_work():
+            if quitting or not store.has_work():
                 return
 
 
@@ -64,15 +65,22 @@ def run_in_foreground(home: Home, say: Callable[[str], None]) -> None:
         try:
             _register(store, foreground=True)
             say(f"the runner for {home.path} is ready; Ctrl-C ends it")
-            while home.store.exists() and not store.runner().get("step_aside"):
+            while home.store.exists() and not _is_dismissed(store):
                 if store.has_work() or store.stray_tabs():
                     asyncio.run(_supervise(store))
                 _beat(home)
                 time.sleep(_IDLE_TICK)
-            say("the runner has ended: a newer lastword took over, or the store was removed")
+            say("the runner has ended: by `lastword quit`, for a newer lastword, or with its store")
         finally:
             home.runner_pid.unlink(missing_ok=True)
             lock.release()
+
+
+def _is_dismissed(store: Store) -> bool:
+    asked = store.runner()
+    return bool(
+        asked.get("step_aside") or asked.get("quit") == "now" or (asked.get("quit") and not store.has_work())
+    )
 
 
 def _take_over(store: Store, lock: FileLock) -> None:

@@ -36,9 +36,9 @@ class Supervisor:
         self._sweep_due = asyncio.Event()
 
     async def run(self) -> bool:
-        """True if it ran out of work, False if it stepped aside for another runner."""
+        """True if it ran out of work, False if it was asked to leave its work to another runner."""
         self._spawn(self._sweep_always())
-        revision, busy_at, stepping_aside = None, time.monotonic(), False
+        revision, busy_at, asked = None, time.monotonic(), {}
         while True:
             finished = {task for task in self._tasks if task.done()}
             self._tasks -= finished
@@ -47,15 +47,23 @@ class Supervisor:
             if (latest := self.store.revision()) != revision or finished:
                 revision = latest
                 self._dispatch()
-                stepping_aside = self.store.runner().get("step_aside", False)
-            if stepping_aside and not self.store.is_sending():
+                asked = self.store.runner()
+            if (asked.get("step_aside") or asked.get("quit") == "now") and not self.store.is_sending():
                 return False
             if len(self._tasks) > 1:  # The sweep always runs.
                 busy_at = time.monotonic()
-            elif time.monotonic() - busy_at >= self._limits.idle or not self.store.home.store.exists():
+            elif asked.get("quit") or self._is_idle(busy_at) or not self.store.home.store.exists():
                 await self._retire()
                 return True
             await asyncio.sleep(_TICK)
+
+    def _is_idle(self, busy_at: float) -> bool:
+        """The runner stays to close a tab that waits for a follow-up."""
+        rested = time.monotonic() - busy_at >= self._limits.idle
+        return rested and not self.store.awaits_follow_up(self._answered_since())
+
+    def _answered_since(self) -> float:
+        return time.time() - self._limits.follow_up
 
     def _dispatch(self) -> None:
         for name in self.store.untidy():
@@ -160,7 +168,9 @@ class Supervisor:
                 await asyncio.wait_for(self._sweep_due.wait(), _SWEEP_SECONDS)
 
     async def _sweep(self) -> None:
-        for target, endpoint, profile in self.store.stray_tabs(self._limits.kept_tabs):
+        for target, endpoint, profile in self.store.stray_tabs(
+            self._limits.kept_tabs, self._answered_since()
+        ):
             if await (connection := self._connection(endpoint, profile)).reach():
                 await close_tab(self.store, connection, target)
 
@@ -168,7 +178,7 @@ class Supervisor:
         """Closes our browsers too, but for one with an open tab: kept for `resume`, or a person's."""
         await self._sweep()
         with self.store.transaction(durable=False):
-            for target, *_ in self.store.stray_tabs(self._limits.kept_tabs):
+            for target, *_ in self.store.stray_tabs(self._limits.kept_tabs, self._answered_since()):
                 self.store.disown_tab(target)  # Its browser is gone.
         for home in filter(own_process, self.store.home.profiles()):
             with suppress(Unreadable):

@@ -60,6 +60,7 @@ class Limits(Model):
     notify: Duration
     cool_down: Pause
     idle: Pause
+    follow_up: Pause
     kept_tabs: NonNegativeInt
     prompt_chars: PositiveInt
     inline_chars: NonNegativeInt
@@ -92,6 +93,11 @@ def load_settings(home: Home) -> Settings:
         return default_settings()
     document = read(home.settings)
     return validate(Settings, merge(_defaults().data, document.data), document)
+
+
+def written_settings(home: Home) -> Any:
+    """As plain data, unchecked."""
+    return merge(_defaults().data, read(home.settings).data if home.settings.exists() else {})
 
 
 def default_settings() -> Settings:

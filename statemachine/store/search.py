@@ -42,9 +42,9 @@ def search(
     ]
 
 
-def matching(store: Store, words: str, limit: int) -> list[Session]:
-    """Like `search`, as cheap as `Store.brief`."""
-    return [store.brief(name) for name in _ids(store, terms_of(words), limit, (), (), -inf, inf)]
+def matching(store: Store, words: str, limit: int) -> list[str]:
+    """Only the ids."""
+    return _ids(store, terms_of(words), limit, (), (), -inf, inf)
 
 
 def terms_of(words: str) -> list[str]:

@@ -331,14 +331,24 @@ class Store(Database):
             row[0] for row in self.run("SELECT target FROM tabs WHERE session = ? ORDER BY rowid", [session])
         ]
 
-    def stray_tabs(self, keep: int = -1) -> list[sqlite3.Row]:
-        """Tabs of ended or deleted sessions, but for the newest `keep` kept ones (-1: all of those)."""
+    def stray_tabs(self, keep: int = -1, answered_since: float = 0) -> list[sqlite3.Row]:
+        """Tabs of ended or deleted sessions, but for the newest `keep` kept ones (-1: all of those).
+
+        A tab with an answer to collect goes before one that waits for a follow-up, which also expires.
+        """
         return self.run(
             "SELECT target, endpoint, profile FROM tabs"
             " WHERE session NOT IN (SELECT id FROM sessions WHERE NOT tidy)"
             " AND target NOT IN (SELECT target FROM tabs JOIN sessions ON id = session"
-            " WHERE kept_at IS NOT NULL ORDER BY kept_at DESC LIMIT ?)",
-            [keep],
+            " WHERE kept_at >= iif(state = 'complete', ?, 0)"
+            " ORDER BY state = 'complete', kept_at DESC LIMIT ?)",
+            [answered_since, keep],
+        )
+
+    def awaits_follow_up(self, answered_since: float) -> bool:
+        kept = "state = 'complete' AND kept_at >= ?"
+        return bool(
+            self.run(f"SELECT 1 FROM tabs JOIN sessions ON id = session WHERE {kept}", [answered_since])
         )
 
     # Values shared between processes, such as a vendor's cool-down

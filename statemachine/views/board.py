@@ -9,6 +9,7 @@ from ..client.runner_watch import RunnerWatch
 from ..errors import LastwordError, UsageError
 from ..session import Event, Session
 from ..store import Store
+from ..store.search import matching
 
 _ROWS = 200  # of ended sessions
 _NOTICE_SECONDS = 6
@@ -25,8 +26,12 @@ class Board:
         self.scroll = 0  # the first line shown of that text
         self.page = 10  # lines that the screen has room for
         self.closed = False
+        self.query = ""  # only the sessions that match it are listed
+        self.typing = False  # keys go into the query
+        self._chosen = False  # the user has chosen a row; until then, the selection follows what runs
         self._to_stop: str | None = None
         self._notice = ("", 0.0)  # and when it expires
+        self._found: list[str] | None = None
         self._cursor = 0
         self._revision: int | None = None
         self._runner, self._runner_due = RunnerWatch(store), 0.0
@@ -46,9 +51,11 @@ class Board:
     def update(self) -> None:
         if (revision := self.store.revision()) != self._revision:
             self._revision = revision
+            if self.query.strip() and self._found is None:
+                self._found = matching(self.store, self.query, _ROWS)
             with self.store.snapshot():
-                self.sessions = self.store.recent(_ROWS)
-                self._select(self.index)
+                self.sessions = self._listed()
+                self._select(self._preferred())
         if time.monotonic() >= self._runner_due:
             try:
                 self._runner.check()
@@ -61,13 +68,43 @@ class Board:
         self._say("")
         if key == "quit":
             self.closed = True
+        elif self.typing:
+            self._type(key)
         elif to_stop:
             if key in ("y", "Y"):
                 self._request(to_stop, "stopping", _stop)
+        elif key == "/" and not self.reading:
+            self.typing = True
+        elif key in ("q", "escape") and self.query and not self.reading:
+            self._search("")
         elif key in ("q", "escape"):
             self.closed, self.reading = not self.reading, False
         elif session := self.selected:
+            self._chosen = True
             self._press_on(session, key)
+
+    def _type(self, key: str) -> None:
+        self.typing = key not in ("enter", "escape", "up", "down")
+        if key == "escape":
+            self._search("")
+        elif key == "backspace":
+            self._search(self.query[:-1])
+        elif len(key) == 1 and key.isprintable():
+            self._search(self.query + key)
+
+    def _search(self, query: str) -> None:
+        self.query, self._found, self._revision = query, None, None
+        self.selected, self._chosen = None, False
+
+    def _listed(self) -> list[Session]:
+        if self._found is None:
+            return self.store.recent(_ROWS)
+        return [self.store.brief(name) for name in self._found if self.store.has(name)]
+
+    def _preferred(self) -> int:
+        running = [number for number, each in enumerate(self.sessions) if not each.done]
+        stays = self._chosen or self.query or not running or (self.selected and self.index in running)
+        return self.index if stays else running[0]
 
     def _press_on(self, session: Session, key: str) -> None:
         far = 10**9

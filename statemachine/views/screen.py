@@ -14,7 +14,15 @@ from .board import Board
 from .lines import fit, state_style, wrap
 from .table import EMPTY, table, vendor_of
 
-_KEYS = {"↑↓": "select", "enter": "open", "t": "show tab", "s": "stop", "r": "resume", "q": "quit"}
+_KEYS = {
+    "↑↓": "select",
+    "enter": "open",
+    "/": "search",
+    "t": "show tab",
+    "s": "stop",
+    "r": "resume",
+    "q": "quit",
+}
 _READING_KEYS = {"↑↓": "scroll", "space": "page down", "b": "page up", "g G": "start, end", "q": "back"}
 _DETAIL_LINES = 11
 
@@ -22,11 +30,17 @@ _DETAIL_LINES = 11
 def screen(board: Board, width: int, height: int, now: float) -> list[Text]:
     keys = _READING_KEYS if board.reading else _KEYS if board.selected else {"q": "quit"}
     foot = [Text("   ").join(Text.assemble((key, "bold"), " ", (does, "dim")) for key, does in keys.items())]
-    if notice := board.notice:
+    if board.typing:
+        foot = [
+            Text.assemble(
+                fit(f"/{board.query[-(width // 2) :]}_", width // 2 + 2), ("  enter keep   esc clear", "dim")
+            )
+        ]
+    elif notice := board.notice:
         foot = [Text(line, "bold yellow") for line in wrap(one_line(notice), width)][:3]
     room = max(1, height - len(foot))
     if board.selected is None:
-        body = [Text(line) for line in EMPTY]
+        body = [Text(line) for line in (["No session matches."] if board.query else EMPTY)]
     elif board.reading:
         body = _reader(board, board.selected, width, room)
     else:
@@ -45,7 +59,8 @@ def _rows(board: Board, width: int, room: int, now: float) -> list[Text]:
     )
     title = ", ".join(f"{counts[kind]} {kind}" for kind in ("running", "blocked", "ended") if counts[kind])
     shown = f"{first + 1}-{first + len(rows)} of {len(sessions)}" if len(rows) < len(sessions) else ""
-    lines = [_rule(f"lastword: {title}", width, shown), Text.assemble(" ", headings)]
+    found = f" for /{board.query} (esc clears)" * bool(board.query)
+    lines = [_rule(f"lastword: {title}{found}", width, shown), Text.assemble(" ", headings)]
     for number, row in enumerate(rows, first):
         lines.append(Text.assemble(">" if number == index else " ", row))
         if number == index:

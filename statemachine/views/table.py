@@ -21,12 +21,21 @@ EMPTY = (
     '  lastword ask "your question"   ask, and print the final answer',
 )
 _HEADINGS = ("ID", "VENDOR", "PROMPT", "STATE", "TIME", "CHARS", "WHY")
-_VENDOR, _PROMPT, _STATE, _WHY = 1, 2, 3, 6
+_VENDOR, _PROMPT, _STATE, _CHARS, _WHY = 1, 2, 3, 5, 6
 _NUMBERS = (4, 5)
 # A narrow table gives up these widths in turn. Ids, states and figures are never cut.
 _SQUEEZES = (
-    *((_PROMPT, 36), (_WHY, 48), (_VENDOR, 20), (_PROMPT, 20), (_WHY, 30), (_VENDOR, 12), (_PROMPT, 12)),
-    *((_VENDOR, 7), (_WHY, 19), (_PROMPT, 7), (_PROMPT, 0), (_VENDOR, 0), (_WHY, 0)),
+    *((_PROMPT, 36), (_WHY, 48), (_VENDOR, 20), (_WHY, 30), (_VENDOR, 12), (_CHARS, 0), (_PROMPT, 26)),
+    *(
+        (_VENDOR, 7),
+        (_WHY, 19),
+        (_PROMPT, 20),
+        (_WHY, 12),
+        (_PROMPT, 12),
+        (_WHY, 0),
+        (_PROMPT, 0),
+        (_VENDOR, 0),
+    ),
 )
 
 
@@ -44,7 +53,10 @@ def table(sessions: Sequence[Session], now: float, width: int | None) -> list[Te
     gap = 2 if width is None or width >= 100 else 1
     for column, least in _SQUEEZES if width else ():
         excess = sum(each + gap for each in widths if each) - gap - (width or 0)
-        widths[column] -= max(0, min(excess, widths[column] - least))
+        if excess > 0:
+            widths[column] = (
+                0 if column == _CHARS else min(widths[column], max(least, widths[column] - excess))
+            )
     lines = [_line(row, widths, gap) for row in rows]
     lines[0].stylize("bold")
     return lines

@@ -1,5 +1,6 @@
 """Single key presses, on Unix and on Windows, from a terminal that is put back on any exit."""
 
+import codecs
 import os
 import re
 import signal
@@ -12,7 +13,7 @@ from contextlib import contextmanager, suppress
 Keys = Callable[[float], list[str]]
 """Waits at most that many seconds, and returns the keys pressed: characters, or names such as `up`."""
 
-_KEY = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1bO.|[\x00\xe0].|.", re.DOTALL)
+_KEY = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1bO.|\x00.|\xe0[G-S]|.", re.DOTALL)
 _CODES = {
     # The terminals' sequences, then the Windows console's, with and without Num Lock.
     "up": ("\x1b[A", "\x1bOA", "\xe0H", "\x00H"),
@@ -22,6 +23,7 @@ _CODES = {
     "home": ("\x1b[H", "\x1bOH", "\x1b[1~", "\x1b[7~", "\xe0G", "\x00G"),
     "end": ("\x1b[F", "\x1bOF", "\x1b[4~", "\x1b[8~", "\xe0O", "\x00O"),
     "enter": ("\r", "\n"),
+    "backspace": ("\x7f", "\x08"),
     "escape": ("\x1b",),
     "quit": ("\x03", "\x04"),
     "suspend": ("\x1a",),
@@ -77,14 +79,14 @@ else:
         if not (sys.stdin and sys.stdin.isatty()):
             yield _no_keys
             return
-        terminal = sys.stdin.fileno()
+        terminal, decoder = sys.stdin.fileno(), codecs.getincrementaldecoder("utf-8")("replace")
 
         def read(seconds: float) -> list[str]:
             if not select.select([terminal], [], [], seconds)[0]:  # macOS cannot `poll` a terminal.
                 return []
             with suppress(OSError):
                 if typed := os.read(terminal, 1024):
-                    return decode(typed.decode("ascii", "replace"))
+                    return decode(decoder.decode(typed))
             return ["quit"]  # The terminal is gone.
 
         before, mode = termios.tcgetattr(terminal), termios.tcgetattr(terminal)

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from helpers.harness import cli, reaches
+from typer.main import get_command
 
 import lastword
 from lastword.cli import app, progress
@@ -197,7 +198,15 @@ def test_readers_import_nothing_heavy(own_home):
 
 
 def test_every_command_has_an_example():
-    commands = [*app.registered_commands, *app.registered_groups[0].typer_instance.registered_commands]
+    typers = [app, *(group.typer_instance for group in app.registered_groups)]
+    commands = [command for each in typers for command in each.registered_commands]
     assert len(commands) > 15
     assert all("Example" in command.callback.__doc__ for command in commands)
     assert cli("--version").stdout == f"lastword {lastword.__version__}\n"
+
+
+def test_the_help_lists_every_command_and_its_first_screen_has_a_newcomers(command):
+    lines = command("--help")[1].splitlines()
+    listed = [line.split()[0] for line in lines if line.startswith("  ")]
+    assert set(get_command(app).commands) <= set(listed)
+    assert {"login", "ask", "watch", "status", "doctor"} <= {line.split()[0] for line in lines[:20] if line}

@@ -91,6 +91,8 @@ def test_login_opens_an_address_that_has_no_vendor_file_yet(own_home, tmp_path, 
     done = cli("login", "mychat", "--url", "http://localhost:1/")
     assert (done.returncode, "lastword learn mychat --url" in done.stderr) == (0, True)
     assert (tmp_path / "opened").read_text().split()[-1] == "http://localhost:1/"
+    cli("login", "openwebui", "--url", "http://localhost:1/")
+    assert "at http://localhost:1/" in cli("ask", "-v", "openwebui", "--dry-run", "Hi").stderr
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
 from lastword.browser import launch
+from lastword.client.runner_health import end_watchdogs
 from lastword.home import BrowserChoice
 from lastword.practice import scratch
 from lastword.store import Store
@@ -170,7 +171,7 @@ def kill(process):
 def kill_runner(home):
     """With its watchdog, so that no runner looks until the next command."""
     runner = eventually(lambda: scratch.runner_process(home), "a runner")
-    scratch.end_watchdogs(home)
+    end_watchdogs(home)
     kill(runner)
 
 

@@ -122,3 +122,27 @@ def test_the_foreground_runner_takes_over_and_stays_when_idle(own_home, practice
             assert scratch.runner_process(own_home).pid == runner.pid
         finally:
             runner.terminate()
+
+
+def test_quit_refuses_while_a_session_runs_and_force_loses_no_answer(own_home, practice):
+    site = practice()
+    name = held(submit(site))
+    refused = cli("quit")
+    assert (refused.returncode, name in refused.stderr) == (2, True)
+    assert cli("quit", "--force").returncode == 0
+    eventually(lambda: not faults.processes_of(own_home), "the end of every process", patience=10)
+    finishes(site, name)
+    assert cli("quit").stderr == "ended the runner and the browser\n"
+    eventually(lambda: not faults.processes_of(own_home), "the end of every process", patience=10)
+
+
+@pytest.mark.slow
+def test_quit_ends_a_frozen_runner_and_a_foreground_one(own_home, practice):
+    lastword.ask("Hello", url=practice().url)
+    freeze(own_home)
+    lastword.quit()
+    eventually(lambda: not faults.processes_of(own_home), "the end of every process", patience=10)
+    with command("runner") as runner:
+        assert "ready" in runner.stderr.readline()
+        lastword.quit()
+        assert runner.wait(PATIENCE) == 0

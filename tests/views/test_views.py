@@ -66,7 +66,8 @@ def test_with_no_sessions_status_says_how_to_start(store):
 
 
 def test_ten_sessions_fit_80_by_24_with_the_detail(mixed):
-    text = shown(Board(mixed))
+    text = shown(Board(mixed), "home")
+    assert all("日本語の質問 日本語" in line for line in text.splitlines()[2:12])
     for number, state in enumerate(ROUTES):
         assert any(line[1:].startswith(f"session{number} ") and state in line for line in text.splitlines())
     for part in (
@@ -140,6 +141,31 @@ def test_the_selection_stays_put_when_sessions_come_and_go(own_home, store):
         with store.transaction():
             store.delete_ended_before(time.time(), ["old", "new"])
         assert "\n>mine " in shown(board)
+
+
+def test_the_selection_follows_what_runs_until_a_row_is_chosen(own_home, store):
+    for name, state in (("first", "streaming"), ("second", "streaming"), ("ended", "complete")):
+        put(store, name, state)
+    with Store(own_home) as own:
+        board = Board(own)
+        assert "\n>second " in shown(board)
+        store.run("UPDATE sessions SET state = 'cancelled' WHERE id = 'second'")
+        assert "\n>first " in shown(board)
+        shown(board, "home")
+        put(store, "new", "streaming")
+        assert "\n>ended " in shown(board)
+
+
+def test_a_slash_searches_as_one_types(store):
+    put(store, "sky", answer="天空 qs")
+    put(store, "other")
+    board = Board(store)
+    text = shown(board, "/", "q", "s", " ", "天", "x", "backspace")
+    assert ("\n>sky " in text, "other" in text, "/qs 天_" in text) == (True, False, True)
+    assert "No session matches" in shown(board, "z")
+    assert "sky: answer" in shown(board, "backspace", "enter", "enter")
+    assert "other" in shown(board, "q", "escape")
+    assert not board.closed
 
 
 def test_the_answer_opens_scrolls_and_closes(store):
