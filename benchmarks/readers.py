@@ -13,10 +13,11 @@ from lastword.store import Store
 from .asking import ask_oracle
 from .commands import Broken, lastword_command, run
 from .lab import ENDING, Lab
-from .report import Result, beside
+from .report import Result, beside, seconds
 
 _FEW = 10
 _COMMANDS = {"poll": ("poll", "last"), "status --json": ("status", "--json"), "show": ("show", "last")}
+_SEARCH = ("search", "--json", ENDING)  # Every session matches, so all must be ranked.
 
 
 def readers(lab: Lab) -> Iterator[Result]:
@@ -30,7 +31,7 @@ def readers(lab: Lab) -> Iterator[Result]:
         if lab.oracle:
             done = run(lab.oracle.command("status"), lab.oracle.environment)
             theirs.append(done.ended - done.started)
-        for name, arguments in _COMMANDS.items():
+        for name, arguments in (_COMMANDS | {"search": _SEARCH}).items():
             for count, home in homes.items():
                 done = run(lastword_command(*arguments), {**os.environ, "LASTWORD_HOME": str(home.path)})
                 if ENDING not in done.output and "complete" not in done.output:
@@ -46,6 +47,10 @@ def readers(lab: Lab) -> Iterator[Result]:
             target=f"at most 1/3 of `oracle status`, and within 20% of the time with {_FEW} stored",
             passed=growth <= 0.2 and result.passed,
         )
+    found = taken["search", many][1:]
+    extra = median(found) - median(taken["poll", many][1:])
+    measure = f"`search`, with {many:,} sessions that all match"
+    yield Result(measure, f"{seconds(found)}, {extra:+.2f} s on `poll`", "under 0.3 s more", extra < 0.3)
 
 
 def _filled(lab: Lab, count: int) -> Home:

@@ -14,7 +14,7 @@ from ..system.detach import detach
 from ..system.sandbox import sandbox
 from ..text import one_line
 from ..version import VERSION
-from .runner_health import HUNG_SECONDS, Pulse, crash_report, is_running, last_words, silence
+from .runner_health import HUNG_SECONDS, Pulse, crash_report, is_running, last_beat, last_words, silence
 
 _CHECK_SECONDS = 0.25
 _START_SECONDS = 5
@@ -70,7 +70,8 @@ class RunnerWatch:
     def start(self) -> None:
         store = self._store
         _children[:] = [child for child in _children if child.poll() is None]
-        if is_running(store.home) and not self._pulse.end_if_frozen():
+        # With no heartbeat file there is no runner, and the slow test of its lock can be spared.
+        if last_beat(store.home) and is_running(store.home) and not self._pulse.end_if_frozen():
             if _should_step_aside(store.runner()):
                 with self.transaction(durable=False):
                     if _should_step_aside(runner := store.runner()):
