@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from .core.reasons import REASONS
 from .session import Session
+from .text import one_line
 
 
 class LastwordError(Exception):
@@ -43,6 +44,8 @@ class SessionError(LastwordError):
         cause = REASONS[session.reason][0] if session.reason in REASONS else session.holding
         if session.detail:
             cause += f": {session.detail}"
+        if session.reason in ("needs-input", "no-report") and session.partial:
+            cause += f' (it says: "{one_line(session.partial, 2000)}")'
         state = f"{session.state} ({session.reason})" if session.reason else session.state
         where = f" {session.url}" if session.url and session.done else ""
         return f"{session.id} {state}: {cause}; sent: {session.sent}; next: {session.next_step}{where}"

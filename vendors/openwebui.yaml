@@ -27,6 +27,19 @@ trouble:
   two-candidates:
     answer: '[id^="responses-container-"] > :nth-child(2)'
 
+# Search is there only where the server has it turned on. Labels are matched in English.
+modes:
+  search:
+    query: web-search=true
+    proof: '#message-input-container button[aria-label="Web Search"][aria-pressed="true"]'
+  temporary:
+    query: temporary-chat=true
+    proof: '#temporary-chat-button path[d="M8 12L11 15L16 10"]'
+  archive:
+    open: '#chat-context-menu-button'
+    switch: {selector: '[role="menu"] button', text: '^Archive$'}
+    proof: {selector: '[data-sonner-toast]', text: '^Chat archived'}
+
 layouts:
   current:
     evidence: {date: 2026-12-26, kind: run}

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
+from ..client.modes import MODES
 from ..errors import UsageError
 from ..home import Home
 from ..session import Session
@@ -21,7 +22,8 @@ _BRIEF = ("id", "vendor", "state", "done", "sent", "reason", "key", "warnings")
 _COMMAND = re.compile(r"(?:run )?`lastword (\w+)([^`]*)`|(?<![\w'\"/-])(--[a-z]+|-f)\b")
 _TOOLS = {"watch": "wait", "resume": "resume", "stop": "stop", "status": "status", "retry": "retry"}
 _ARGUMENTS = {"--file": "files", "-f": "files", "--continue": "follow_up"} | {
-    f"--{name}": name for name in ("url", "model", "effort", "vendor", "timeout", "key", "profile", "force")
+    f"--{name}": name
+    for name in ("url", "model", "effort", "vendor", "timeout", "key", "profile", "force", *MODES)
 }
 
 
@@ -33,6 +35,8 @@ def as_tools(hint: str) -> str:
         if flag:
             return f"`{_ARGUMENTS[flag]}`" if flag in _ARGUMENTS else flag
         runs = found[0].startswith("run ")
+        if command == "ask" and (asked := rest.split())[:1] == ["--continue"]:
+            return f'`send` and `follow_up` "{asked[1]}"' + " and `research`" * ("--research" in asked)
         if command not in _TOOLS:
             return f"have the user {found[0]}" if runs else found[0]
         tool = f"`{_TOOLS[command]}`"

@@ -91,10 +91,17 @@ async def send(
     url: Annotated[str | None, Field(description="A self-hosted app, a project or a conversation.")] = None,
     timeout: Timeout = None,
     profile: Profile = None,
+    research: Annotated[
+        bool | None, Field(description="Deep Research: up to 90 minutes, and a scarce quota.")
+    ] = None,
+    search: Annotated[bool | None, Field(description="Turn web search on.")] = None,
+    temporary: Annotated[bool | None, Field(description="A chat that the site does not keep.")] = None,
+    archive: Annotated[bool | None, Field(description="Archive the chat once it is answered.")] = None,
 ) -> dict[str, Any]:
     """Send a prompt to an AI chat site. Returns the session's id at once; collect the answer with `wait`."""
     options = Options(vendor=vendor, model=model, effort=effort, files=files or (), follow_up=follow_up)
     options |= {"key": key, "url": url, "timeout": timeout, "profile": profile}
+    options |= {"research": research, "search": search, "temporary": temporary, "archive": archive}
     with _as_tool_error():
         session = await asyncio.to_thread(api.submit_within, _confinement(roots), prompt, options)
         return results.with_answer(session, _page(None)) | _about_runner(session)
@@ -242,6 +249,7 @@ def vendors() -> dict[str, Any]:
         else:
             url = (settings.vendors.get(name) or vendor).url
             found.append({"name": name, "url": url, "models": list(vendor.models), "error": None})
+            found[-1]["modes"] = list(vendor.modes())
     return {"default": settings.vendor, "vendors": found}
 
 

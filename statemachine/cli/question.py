@@ -33,6 +33,10 @@ Notify = Annotated[
     list[str] | None,
     Option("--notify", metavar="TARGET", help="desktop, 'command:PROGRAM ARGS' or a webhook. Repeats."),
 ]
+Research = Annotated[bool, Option("--research", help="Run Deep Research, and return its report.")]
+Search = Annotated[bool, Option("--search", help="Turn web search on.")]
+Temporary = Annotated[bool, Option("--temporary", help="Use a chat that the site does not keep.")]
+Archive = Annotated[bool, Option("--archive", help="Archive the chat once the answer is stored.")]
 Question = tuple[list[str], Options]  # the vendors, and the options that they share
 
 
@@ -47,8 +51,13 @@ def question(
     key: Key = None,
     notify: Notify = None,
     profile: Profile = None,
+    research: Research = False,
+    search: Search = False,
+    temporary: Temporary = False,
+    archive: Archive = False,
 ) -> Question:
     shared = Options(url=url, model=model, effort=effort, follow_up=follow_up, timeout=timeout, key=key)
+    shared |= {"research": research or None, "search": search, "temporary": temporary, "archive": archive}
     return vendors or [], shared | {"files": files or (), "notify": notify or (), "profile": profile}
 
 

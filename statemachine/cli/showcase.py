@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
+from textwrap import indent
 from typing import Any, NamedTuple
 
 from .. import api
@@ -25,6 +26,7 @@ class Case(NamedTuple):
     story: str
     steps: list[dict[str, Any]]
     reason: str | None = None  # of the failure that is the right outcome
+    report: str | None = None  # the answer, if it is not the turn's own text
 
 
 _REOPENED = "reopened"
@@ -33,6 +35,8 @@ _CLOSED_TAB = Case(
     "The tab is closed in mid-answer. lastword reopens the conversation, and sends nothing again.",
     [{"say": "This half came before the tab closed, "}, {"wait": _REOPENED}, {"say": "and this half after."}],
 )
+_SOURCE = "[Almanac](https://almanac.example/tides)"
+_REPORT = f"# Tides\n\nThe moon raises two a day. {_SOURCE}"
 _CASES = (
     Case(
         "A plain answer",
@@ -55,6 +59,15 @@ _CASES = (
         "site-error",
     ),
     _CLOSED_TAB,
+    Case(
+        "Deep Research",
+        "The turn ends with a note. The report comes 4 s later, two frames down on another site.",
+        [
+            *({"say": "I have started the research."}, {"launch": "Tides"}, {"pause": 4}),
+            {"elsewhere": "research", "text": _REPORT},
+        ],
+        report=f"{_REPORT}\n\n## Sources\n\n1. {_SOURCE}",
+    ),
 )
 
 
@@ -65,7 +78,10 @@ def run() -> int:
     with _scratch_home() as home, PracticeSite("chatgpt") as site, Store(home) as store:
         for case in _CASES:
             site.script(case.steps, when=case.prompt)
-        ids = [api.submit(case.prompt, vendor="chatgpt", url=site.url, timeout=90).id for case in _CASES]
+        ids = [
+            api.submit(case.prompt, vendor="chatgpt", url=site.url, timeout=90, research=bool(case.report)).id
+            for case in _CASES
+        ]
         victim, closed = ids[_CASES.index(_CLOSED_TAB)], False
         follower = Follower(store, ids)
 
@@ -109,9 +125,9 @@ def _close_tab(home: Home, target: str) -> None:
 def _tell(case: Case, session: Session, store: Store, site: PracticeSite) -> bool:
     posted = [send.answer.strip() for send in site.sends if send.prompt == case.prompt]
     right = len(posted) == 1 and session.reason == case.reason
-    right &= session.answer == (None if case.reason else "".join(posted))
+    right &= session.answer == (None if case.reason else case.report or "".join(posted))
     path = " > ".join(state for state, _ in groupby(event.state for event in store.events(session.id)))
     result = session.answer or f"{session.reason}: {session.detail}; partial text: {session.partial!r}"
     emit(f"\n{'ok' if right else 'WRONG'}  {case.prompt}\n    {case.story}\n    {path}")
-    emit(f"    exit {session.exit_code}: {result}")
+    emit(f"    exit {session.exit_code}: {indent(result, ' ' * 12).lstrip()}")
     return right

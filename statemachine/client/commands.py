@@ -179,6 +179,7 @@ def _add(store: Store, plan: "Plan", now: float) -> str:
         notices=tuple(plan.notices),
         model=plan.model,
         effort=plan.effort,
+        modes=plan.modes,
         key=plan.key,
         parent=plan.parent,
         profile=plan.profile,

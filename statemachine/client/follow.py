@@ -13,10 +13,13 @@ from .runner_watch import RunnerWatch
 
 TICK = 0.01
 OVERDUE_SECONDS = 45  # For a runner to be replaced, start its browser, and end a session that is past due.
+_ARCHIVE_SECONDS = 45
 
 
 def is_done(session: Session) -> bool:
-    return session.done
+    """Archiving comes after the answer. Its outcome is worth a short wait, and no more."""
+    archiving = session.state == "complete" and "archive" in session.modes and session.archived is None
+    return session.done and not (archiving and 0 <= time.time() - (session.ended_at or 0) < _ARCHIVE_SECONDS)
 
 
 def is_sent(session: Session) -> bool:

@@ -30,6 +30,14 @@ class Options(TypedDict, total=False):
     """"desktop", "command:PROGRAM ARGS" or a webhook's address. Replaces the settings' list."""
     profile: str | None
     """Which set of sign-ins to use. A follow-up uses its conversation's."""
+    research: bool | None
+    """Run the site's Deep Research. The answer is its report. A reply to its questions keeps this."""
+    search: bool | None
+    """Turn web search on."""
+    temporary: bool | None
+    """Use a chat that the site does not keep. It is lost with its tab."""
+    archive: bool | None
+    """Archive the chat on the site once the answer is stored."""
 
 
 def for_each_vendor(vendors: Sequence[str], shared: Options) -> list[Options]:

@@ -14,6 +14,7 @@ from ..session import Session, id_of
 from ..store import Store
 from ..store.job import Job
 from .message import Message, compose
+from .modes import MODES, modes_of
 from .options import Options, listed, seconds
 from .route_cache import Route, route_for
 from .sensitive import holds_private_key, secrets_in_diff
@@ -34,6 +35,7 @@ class Plan:
     profile: str | None
     model: str | None = None
     effort: str | None = None
+    modes: tuple[str, ...] = ()
     parent: str | None = None
     notices: Sequence[str] = ()
 
@@ -68,6 +70,8 @@ class Planner:
         asked = cast(Options, {name: value for name, value in options.items() if name not in _NOT_FOR_ROUTES})
         asked |= {"vendor": parent.vendor if parent else named.lower(), "model": model}
         asked["notify"] = listed(options.get("notify"))
+        modes = modes_of(options, parent)
+        asked |= cast(Options, {name: name in modes for name in MODES})
         route = route_for(home, asked, (parent.url or earlier.url) if parent and earlier else None)
         if self._confinement:
             self._confinement.check_address(route.url)
@@ -78,6 +82,7 @@ class Planner:
         # Release 0.1.0 stored fingerprints of this list, so a newer option is added only where it is used.
         same = [route.vendor, url, model, effort, follow_up, message.text, digests]
         same += [f"profile {profile}"] if profile else []
+        same += [name for name in modes if options.get(name)]
         timeout = options.get("timeout")
         job = Job(
             url=route.url,
@@ -94,6 +99,7 @@ class Planner:
             job=job,
             model=model,
             effort=effort,
+            modes=modes,
             key=options.get("key"),
             parent=parent.id if parent else None,
             profile=profile,

@@ -17,6 +17,7 @@ def preview(plan: Plan) -> dict[str, Any]:
         "url": plan.job.url,
         "model": plan.model,
         "effort": plan.effort,
+        "modes": list(plan.modes),
         "profile": plan.profile,
         "timeout": plan.job.timeout,
         "prompt": message.text,
@@ -38,6 +39,7 @@ def describe(plans: Sequence[Plan]) -> Iterator[str]:
     yield f"prompt: {facts['chars']:,} characters; all text: about {facts['tokens']:,} tokens"
     for plan in plans:
         choice = ", ".join(filter(None, (plan.model, plan.effort))) or "the picker's current model"
+        choice += "".join(f"; --{mode}" for mode in plan.modes)
         deadline = format_duration(plan.job.timeout)
         place = f"{plan.route.vendor} at {plan.job.url}"
         yield f"would ask {place} ({choice}; deadline {deadline}); nothing was sent"

@@ -61,6 +61,7 @@ def retry(
             notices=old.notices,
             model=model,
             effort=effort,
+            modes=old.modes,
             key=latest.key,
             parent=old.parent if old.parent and store.has(old.parent) else None,
             retry_of=latest.id,

@@ -12,8 +12,10 @@ from ..errors import UsageError
 from ..home import Home
 from ..schema.base import suggestion, web_address
 from ..schema.catalog import load_vendor, vendor_files, vendor_for
+from ..schema.modes import Mode
 from ..schema.settings import Settings, load_settings, notify_target
 from ..schema.vendor import Vendor
+from .modes import MODES
 from .options import Options
 
 
@@ -23,15 +25,32 @@ def find_route(home: Home, options: Options, continued_at: str | None) -> dict[s
     name = options.get("vendor") or vendor_for(home, url and checked_address(url)) or settings.vendor
     vendor = load_vendor(home, name)
     start = continued_at or site_address(home, name, vendor, settings, url)
+    modes = _modes(name, vendor, options)
+    if "temporary" in modes and not continued_at and vendor.conversation_id(start):
+        raise UsageError(f"{start} is a chat that the site keeps; drop --temporary or --url")
+    for query in [mode.query for mode in modes.values() if mode.query and not continued_at]:
+        start = (
+            (parts := urlsplit(start))._replace(query="&".join(filter(None, [parts.query, query]))).geturl()
+        )
+    usual = vendor.timeout_for(options.get("model"), options.get("effort")) or settings.timeout
     return {
         "vendor": name,
         "url": start,
         "conversation": vendor.conversation_id(start),
-        "timeout": vendor.timeout_for(options.get("model"), options.get("effort")) or settings.timeout,
+        "timeout": max([usual, *(mode.timeout or 0 for mode in modes.values())]),
         "cap": vendor.pace.cap,
         "notify": [_checked(notify_target, each) for each in options.get("notify") or settings.notify],
         "limits": dict(settings.limits),
     }
+
+
+def _modes(name: str, vendor: Vendor, options: Options) -> dict[str, Mode]:
+    known = vendor.modes()
+    for mode in MODES:
+        if options.get(mode) and mode not in known:
+            others = ", ".join(f"--{each}" for each in MODES if each in known)
+            raise UsageError(f"{name} has no switch for --{mode}; drop it{others and f' (it has {others})'}")
+    return {mode: known[mode] for mode in MODES if options.get(mode)}
 
 
 def checked_address(url: str) -> str:

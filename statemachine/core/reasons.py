@@ -98,12 +98,12 @@ class Reason(StrEnum):
     NEEDS_INPUT = (
         "needs-input",
         "the site asks questions first",
-        "read them with `lastword show {id}`, and reply with `lastword ask --continue {id} REPLY`",
+        "reply with `lastword ask --continue {id} REPLY`",
     )
     NO_REPORT = (
         "no-report",
         "the site gave an ordinary reply, and no research report",
-        "read it with `lastword show {id}`, or insist with `lastword ask --continue {id} --research PROMPT`",
+        "see `lastword show {id}`, or insist with `lastword ask --continue {id} --research PROMPT`",
     )
     PLAN_NOT_STARTED = (
         "plan-not-started",

@@ -27,6 +27,7 @@ def describe(session: Session, events: Sequence[Event]) -> str:
         "retries": session.retry_of,
         "key": session.key,
         "profile": session.profile,
+        "modes": ", ".join(session.modes),
         "method": session.method,
         "warnings": ", ".join(session.warnings),
         "files": ", ".join(session.files),

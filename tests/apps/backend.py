@@ -82,6 +82,7 @@ class Request:
 
     model: str
     messages: list[dict[str, Any]]
+    tools: tuple[str, ...] = ()  # the names of those that the model is offered
 
     @property
     def prompt(self) -> str:
@@ -193,7 +194,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send_json(400, _error("Only streaming requests are scripted."))
             return
         with suppress(ConnectionError):  # The app hangs up when its stop button is pressed.
-            self._stream(Request(body.get("model", ""), body["messages"]))
+            tools = tuple(tool["function"]["name"] for tool in body.get("tools") or ())
+            self._stream(Request(body.get("model", ""), body["messages"], tools))
 
     def _stream(self, request: Request) -> None:
         self._streaming = False
