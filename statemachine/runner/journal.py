@@ -159,10 +159,8 @@ class SessionJournal:
             self.store.update(self.session, self.conversation)
 
     def note_archiving(self, problem: str | None) -> None:
-        warnings = self.session.warnings + ("not-archived",) * bool(problem)
-        self.session = replace(self.session, archived=not problem, warnings=warnings)
         with self.store.transaction():
-            self.store.update(self.session, self.conversation)
+            self.store.set_text(self.id, "archiving", "failed" if problem else "done")
             self.store.note(self.id, f"not archived: {problem}" if problem else "archived")
 
     def save_partial(self, text: str) -> None:

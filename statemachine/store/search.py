@@ -77,7 +77,8 @@ def _ids(
             tests.append((f"{FIELD.format('created_at')} {comparison} ?", moment))
     # The index holds no symbols, and they are most of a term such as C++ or ->.
     literal = (
-        "EXISTS (SELECT 1 FROM texts WHERE session = id AND kind != 'partial' AND body LIKE ? ESCAPE '\\')"
+        "EXISTS (SELECT 1 FROM texts WHERE session = id AND kind IN ('prompt', 'answer')"
+        " AND body LIKE ? ESCAPE '\\')"
     )
     for term in terms:
         if _letters(term) < min(_SHORTEST_PREFIX, len(term)):

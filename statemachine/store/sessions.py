@@ -210,7 +210,9 @@ class Store(Database):
         texts = [text.format("body", kind) for kind in _TEXTS]
         if not whole:
             texts = [text.format(f"substr(body, 1, {PREVIEW_CHARS})", "prompt")]
-        columns = ", ".join([*_COLUMNS, *texts, "CAST(fields AS BLOB) AS fields"])
+        columns = ", ".join(
+            [*_COLUMNS, *texts, text.format("body", "archiving"), "CAST(fields AS BLOB) AS fields"]
+        )
         return self.run(f"SELECT {columns} FROM sessions {clause}", values)
 
     def _salvage(self, row: sqlite3.Row, damage: Damaged) -> Session:
@@ -397,4 +399,7 @@ def _build(row: sqlite3.Row, data: dict[str, Any]) -> Session:
     frozen: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in data.items()
     }
+    if row["archiving"]:  # It comes after the record is complete, and so can no longer change.
+        frozen["archived"] = row["archiving"] == b"done"
+        frozen["warnings"] = frozen.get("warnings", ()) + ("not-archived",) * (not frozen["archived"])
     return Session(**{column: row[column] for column in _COLUMNS}, **frozen)
