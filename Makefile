@@ -4,7 +4,7 @@ READY := .venv/ready
 # The system's browser if there is one, or the one that `make` fetched.
 RUN := $(BIN)/python tools/with_browser.py
 
-.PHONY: demo test test-slow test-apps test-lowest chaos bench lint wheel generated
+.PHONY: demo test test-slow test-apps test-lowest chaos drift bench lint wheel generated
 
 demo: $(READY)
 	@$(RUN) -m lastword demo
@@ -24,6 +24,9 @@ test-lowest: $(READY)
 
 chaos: $(READY)
 	PYTHONPATH=tests $(RUN) -m chaos $(ARGS)
+
+drift: $(READY)
+	PYTHONPATH=tests $(RUN) -m drift $(ARGS)
 
 bench: $(READY)
 	$(RUN) -m benchmarks $(ARGS)

@@ -6,6 +6,7 @@ vendor: chatgpt          # used when --vendor is not given
 timeout: 20m             # unless the vendor, the model or --timeout sets another
 vendors: {}              # addresses of self-hosted apps: {openwebui: {url: "http://localhost:8080"}}
 notify: []               # "desktop", "command:PROGRAM ARGS" or a webhook's http(s) address
+mend: true               # a session finds again what its vendor file misses; false only names the hook
 
 browser:
   args: []               # extra flags for the browser that lastword launches
@@ -20,7 +21,7 @@ windows:
 patience:
   read_gap: 8            # a longer gap between two reads is time away, and restarts the window
   unreadable: 8          # reads fail for this long: the tab is dead
-  layout: 8              # a loaded page matches no layout
+  layout: 8              # a loaded page matches no layout; a missing hook is sought after a fifth of this
   load: 45               # a new tab shows no usable composer
   commit: 60             # our turn does not appear after the click
   ready: 12              # our turn is not mounted, on each try

@@ -26,7 +26,7 @@ transitions:
     dest: complete
     when: [page_known, right_conversation, anchored, has_answer, window_elapsed, captured]
     unless: [in_flight, walled, error_shown, flaw_shown, trouble_outstanding, stream_in_doubt,
-             ended_with_stream, cut_by_reload, stopped_at_limit, report_missing]
+             ended_with_stream, cut_by_reload, stopped_at_limit, report_missing, unchecked]
 
   # Then the deadline, so that nothing below can keep a session alive.
   - {source: [queued], dest: failed, when: [out_of_time], reason: not-sent-in-time}
@@ -63,6 +63,11 @@ transitions:
   - {source: [streaming, stable], dest: failed, when: [ended_with_stream, window_elapsed], reason: stream-broke}
   - {source: [polling, streaming, stable], dest: failed, when: [cut_by_reload, settled], reason: cut-short}
   - {source: [sending, polling, streaming, stable], dest: failed, when: [stopped_at_limit, settled], reason: rate-limited}
+
+  # A redesign. What the vendor file misses is looked for by the prompt's echo, before anything gives up on it.
+  - {source: [queued, sending, polling, streaming, stable, reattach], dest: failed, when: [unmended], reason: layout-changed}
+  - {source: [stable, reattach], when: [address_unknown], do: mend}
+  - {source: [queued, sending, polling, streaming, stable, reattach], when: [mend_due], do: mend}
 
   # Sending. No row leads back to `queued` after the click, so there is no second one.
   - {source: [queued], dest: failed, when: [step_failed]}

@@ -23,7 +23,7 @@ def home(_shared_home):
     The runner reads the settings for each session, so a test may call `scratch.prepare(home, {...})`.
     """
     scratch.prepare(_shared_home)
-    for file in _shared_home.vendors.iterdir():
+    for file in (*_shared_home.vendors.iterdir(), *_shared_home.path.glob("mends/*")):
         file.unlink()
     for vendor in HOSTED.values():
         (_shared_home.vendors / f"{vendor}.yaml").write_text("pace: {gap: 0, cap: 50}")

@@ -81,6 +81,9 @@ class Composer:
             state = await self._state()
             if state["busy"]:
                 raise StepFailed("upload-failed", "the pasted text")
+            send = self.layout.composer.send
+            if not state["sendable"] and send and not await self.tab.call("list", send, {"hidden": True}):
+                raise StepFailed("layout-changed", "composer.send matches nothing")
             raise StepFailed(
                 "send-unavailable", "something covers it" if state["sendable"] else "it stays off"
             )

@@ -20,12 +20,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ..core.drift import Proposal
+from ..schema.base import selectors_in
 from ..schema.layout import Layout
+from ..schema.vendor import Vendor
 from ..schema.writing import Composer
 from .tab import Tab
 
 _SECONDS = 30  # A snapshot of a long conversation is slow.
 _HOOKS = {"detect", "ignore", "composer", "turns", "answer", "signs", "page_signs", "finished", "confirmed"}
+_READING = {*_HOOKS, "markdown"}
+_PROMPT_CHARS = 200_000
 
 Verdict = Literal["held", "unseen", "stuck", "early"]
 
@@ -35,6 +40,7 @@ class Editor:
     selector: str | None  # None unless one editor stands out
     candidates: int
     plain: bool  # a text field, and no rich editor
+    chat: bool  # by its form or its label, it is for messages
     enabled: bool
     cover: str | None  # the words of what lies over it
     dismiss: dict[str, str] | None  # a match for the control that only closes that
@@ -86,6 +92,7 @@ async def find_editor(tab: Tab, known: str | None = None) -> Editor:
         selector=seen["selector"],
         candidates=seen["candidates"],
         plain=seen["plain"],
+        chat=seen["chat"],
         enabled=seen["enabled"],
         cover=cover["text"],
         dismiss=cover["close"],
@@ -128,7 +135,7 @@ async def forget(tab: Tab) -> None:
 
 async def survey(tab: Tab, prompts: Sequence[str], known: Layout | None = None) -> Survey:
     """`prompts` are of one conversation, with ours last. Each hook of `known` that holds is kept."""
-    hooks = known.model_dump(include={*_HOOKS, "markdown"}, exclude_none=True) if known else {}
+    hooks = known.model_dump(include=_READING, exclude_none=True) if known else {}
     seen = await tab.call("survey", prompts, hooks, limit=2 * _SECONDS)
     markup = seen.get("markup")
     return Survey(
@@ -142,6 +149,36 @@ async def survey(tab: Tab, prompts: Sequence[str], known: Layout | None = None) 
         grew=seen.get("grew", False),
         guarded=seen.get("guarded", False),
     )
+
+
+async def note_before(tab: Tab, written: str | None) -> int:
+    """Keeps the page at rest, with an empty editor or `written` in it. Returns how often that shows."""
+    return int(await tab.call("noteBefore", written and written[:_PROMPT_CHARS], limit=_SECONDS))
+
+
+async def find_drift(
+    tab: Tab, prompt: str, file: Layout, proven: Layout, *, echoes: int, reads: bool
+) -> Proposal:
+    """`echoes` of the prompt are older than ours. `reads`: the file is known to read an answer."""
+    hooks = [each.model_dump(mode="json", include=_READING) for each in (file, proven)]
+    troubles = (match for places in file.trouble.values() for match in (*places.turn, *places.answer))
+    errors = ", ".join(each.selector for each in troubles if each.selector and not each.text)
+    known = {"echoes": echoes, "reads": reads, "errors": errors}
+    return Proposal(**await tab.call("findDrift", prompt[:_PROMPT_CHARS], *hooks, known, limit=_SECONDS))
+
+
+async def likest_layout(tab: Tab, vendor: Vendor, usual: str | None = None) -> str:
+    """The one with most selectors of its own on the page. The `usual` one has a head start."""
+    own = {name: {each for _, each in selectors_in(layout)} for name, layout in vendor.layouts.items()}
+    apart = set.union(*own.values()) - set.intersection(*own.values())
+    telling = [selector for selector in apart if re.search(r"data-|#|\.[a-z_]", selector)]
+    counts = await tab.call("countMatches", telling)
+    present = {selector for selector, count in zip(telling, counts, strict=True) if count}
+    return max(own, key=lambda name: len(own[name] & present) + 1.5 * (name == usual))
+
+
+async def count_shown(tab: Tab, selectors: Sequence[str | None], layout: Layout) -> list[int]:
+    return list(await tab.call("countShown", selectors, layout.ignore))
 
 
 async def quiet_form(tab: Tab, selector: str, pattern: str) -> dict[str, str] | None:
@@ -161,10 +198,6 @@ async def quiet_form(tab: Tab, selector: str, pattern: str) -> dict[str, str] | 
 async def holds_answer(tab: Tab, prompt: str, layout: Mapping[str, Any], selector: str) -> bool:
     """Whether `selector` matches a block of the prompt's answer, or something around one."""
     return bool(await tab.call("matchesAnswer", prompt, layout, selector, limit=_SECONDS))
-
-
-async def count(tab: Tab, selectors: Sequence[str]) -> list[int]:
-    return list(await tab.call("countMatches", selectors))
 
 
 def pruned(data: dict[str, Any]) -> dict[str, Any]:

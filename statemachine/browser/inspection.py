@@ -11,25 +11,30 @@ from ..core.explain import first_impression
 from ..core.reading import interpret
 from ..core.reasons import Reason
 from ..core.research import with_report
+from ..core.snapshot import Snapshot
 from ..errors import LastwordError, UsageError
 from ..home import BrowserChoice, Home
 from ..schema.base import selectors_in
+from ..schema.patch import given
 from ..schema.settings import Settings
 from ..schema.vendor import Vendor
-from . import capture, documents
+from . import capture, discovery, documents
 from .connection import BrowserConnection
 from .controls import until
 from .launch import NoBrowser, find_browser, sandbox_flags
 from .probe import probe, probe_spec, snapshot_of
 from .tab import StepFailed, Tab, Unreadable, bounded
 
+_NEEDED = (".detect", ".composer.editor", ".composer.send", ".turns.row", ".turns.user", ".answer.block")
 _SAVED = "http://saved-page.invalid/"
 _INERT = "sandbox; default-src 'none'; style-src 'unsafe-inline'"  # No scripts, refresh or requests.
 
 
-async def inspect_file(vendor: Vendor, html: bytes, choice: BrowserChoice) -> dict[str, Any]:
+async def inspect_file(
+    vendor: Vendor, html: bytes, choice: BrowserChoice, prompt: str = ""
+) -> dict[str, Any]:
     async with _saved_page(html, choice) as tab:
-        return await inspect_tab(tab, vendor)
+        return await inspect_tab(tab, vendor, prompt)
 
 
 async def refused_selectors(selectors: list[str], choice: BrowserChoice) -> list[str]:
@@ -62,12 +67,14 @@ async def _saved_page(html: bytes, choice: BrowserChoice) -> AsyncIterator[Tab]:
             raise LastwordError(f"the saved page could not be read: {error}") from error
 
 
-async def inspect_session(vendor: Vendor, home: Home, endpoint: str | None, target: str) -> dict[str, Any]:
+async def inspect_session(
+    vendor: Vendor, home: Home, endpoint: str | None, target: str, prompt: str
+) -> dict[str, Any]:
     connection = BrowserConnection(home, endpoint, sweeps=False)
     try:
         if not await connection.reach() or not (tab := connection.tab(target)):
             raise UsageError("that session's tab is gone or does not answer")
-        return await inspect_tab(tab, vendor)
+        return await inspect_tab(tab, vendor, prompt)
     except Unreadable as error:
         raise LastwordError(f"the tab could not be read: {error}") from error
     finally:
@@ -75,7 +82,7 @@ async def inspect_session(vendor: Vendor, home: Home, endpoint: str | None, targ
 
 
 async def inspect_site(
-    vendor: Vendor, url: str, home: Home, choice: BrowserChoice, settings: Settings
+    vendor: Vendor, url: str, home: Home, choice: BrowserChoice, settings: Settings, prompt: str = ""
 ) -> dict[str, Any]:
     """Opens the site in a tab of its own, sends nothing, and closes it."""
     connection = BrowserConnection(home, choice.endpoint, sweeps=False)
@@ -90,12 +97,13 @@ async def inspect_site(
         async def decided() -> bool:
             with suppress(Unreadable):
                 shot = await probe(tab, None)
-                return bool(shot.editor or interpret(vendor.rules(), shot)[0].wall)
+                shows = shot.count if vendor.conversation_id(url) else shot.editor
+                return bool(shows or interpret(vendor.rules(), shot)[0].wall)
             return False
 
         await until(decided, 2 * settings.patience.layout)
         await tab.changed(0.5)  # A sign-in link can mount after the composer.
-        return await inspect_tab(tab, vendor)
+        return await inspect_tab(tab, vendor, prompt)
     except Unreadable as error:
         raise LastwordError(f"{url} could not be read: {error}") from error
     finally:
@@ -105,8 +113,8 @@ async def inspect_site(
         await connection.close()
 
 
-async def inspect_tab(tab: Tab, vendor: Vendor) -> dict[str, Any]:
-    """The page's last exchange, read as a session reads its own."""
+async def inspect_tab(tab: Tab, vendor: Vendor, prompt: str = "") -> dict[str, Any]:
+    """The page's last exchange, read as a session reads its own. Its `prompt` leads to suggestions."""
     tab.own(probe_spec(vendor), 30, lambda: None, lambda _: None)
     try:
         found = await capture.extract(tab, {"last": True}, recover=False)
@@ -114,6 +122,7 @@ async def inspect_tab(tab: Tab, vendor: Vendor) -> dict[str, Any]:
         layouts = {shot.layout: vendor.layouts[shot.layout]} if shot.layout else vendor.layouts
         named = dict(selectors_in({"walls": vendor.walls, "layouts": layouts}))
         counts = await tab.call("count", list(named.values()))
+        suggested = await _suggestions(tab, vendor, shot, prompt)
         answer, alone = None, not shot.count and bool(shot.exchange and shot.exchange.cards)
         if shot.layout and "answer" in found:  # A panel that was saved alone is taken for a report.
             layout = vendor.layouts[shot.layout]
@@ -142,6 +151,23 @@ async def inspect_tab(tab: Tab, vendor: Vendor) -> dict[str, Any]:
         "warnings": [*(answer.warnings if answer else ()), *["language-not-covered"] * seen.foreign],
         "matches": [
             {"key": key, "selector": selector, "count": count}
+            | {"needed": key.endswith(_NEEDED), "suggestion": suggested.get(key)}
             for (key, selector), count in zip(named.items(), counts, strict=True)
         ],
+    }
+
+
+async def _suggestions(tab: Tab, vendor: Vendor, shot: Snapshot, prompt: str) -> dict[str, str]:
+    """Selectors for the parts that the likest layout misses, by whole key."""
+    name = shot.layout or await discovery.likest_layout(tab, vendor)
+    layout, found = vendor.layouts[name], {}
+    if not shot.editor:
+        found["composer.editor"] = (await discovery.find_editor(tab)).selector
+    if prompt := prompt or await tab.call("lastPrompt", layout.turns.prompt, layout.turns.user):
+        found |= (await discovery.find_drift(tab, prompt, layout, layout, echoes=0, reads=False)).hooks
+    own = given(vendor, name, found)
+    return {
+        f"layouts.{name}.{key}": each
+        for key, each in found.items()
+        if isinstance(each, str) and each != own[key]
     }

@@ -79,6 +79,11 @@ class Tab:
             self._cdp.on("Page.navigatedWithinDocument", self._on_move)
             self._cdp.on("Page.domContentEventFired", lambda _: self._wake())
 
+    async def refit(self, spec: dict[str, Any]) -> None:
+        """Other selectors, with all that our scripts have seen of the page kept."""
+        self._spec = spec
+        await self.call("configure", spec)
+
     def on(self, event: str, handler: Callable[[dict[str, Any]], None]) -> None:
         self._cdp.on(event, handler)
 

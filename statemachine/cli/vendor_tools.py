@@ -1,18 +1,21 @@
-"""`lastword vendors`: list, check and inspect."""
+"""`lastword vendors`: list, check, inspect and forget."""
 
 from contextlib import suppress
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from ..errors import UsageError
+from ..errors import LastwordError, UsageError
 from ..home import BrowserChoice, Home
 from ..store import Store
 from .output import emit, print_json, say
-from .parameters import Json, is_file, vendor_names
+from .parameters import Json, Profile, is_file, vendor_names
+
+if TYPE_CHECKING:
+    from ..schema.vendor import Vendor
 
 _PAGE_BYTES = 50_000_000
 app = typer.Typer()
@@ -52,6 +55,9 @@ def list_(json: Json = False) -> None:
             evidence = f"{layout['date']}, {layout['kind']}" if layout["date"] else "none given"
             lines.append(f"  layout  {layout['name']} (evidence: {evidence})")
         lines += [f"  models  {', '.join(each['models'])}"] * bool(each["models"])
+        if mended := each["mended"]:
+            lines.append(f"  mended  {mended['file']} (`lastword vendors forget {each['name']}` removes it)")
+            lines += [f"            {key}: {value}" for key, value in mended["hooks"].items()]
         emit("\n".join([*lines, *(f"  file    {file}" for file in each["files"])]))
     return None
 
@@ -91,32 +97,59 @@ def check(
 
 
 @app.command()
+def forget(vendor: Annotated[str, Argument(metavar="VENDOR", autocompletion=vendor_names)]) -> None:
+    """Remove what sessions have mended by themselves. Vendor files are not touched.
+
+    \b
+    Example:
+      lastword vendors forget chatgpt
+    """
+    from ..schema.patch import patch_path
+
+    found = [path for path in patch_path(Home.locate(), "*").parent.glob("*") if path.stem == vendor.lower()]
+    for path in found:
+        path.unlink()
+    say(f"removed {found[0]}" if found else f"no session has mended {vendor}")
+
+
+@app.command()
 def inspect(
-    target: Annotated[str, Argument(metavar="TARGET", help="A saved HTML file, or a session's id.")],
+    target: Annotated[
+        str, Argument(metavar="TARGET", help="An address, a saved HTML file, or a session's id.")
+    ],
     vendor: Annotated[
         str | None,
         Option("--vendor", "-v", metavar="NAME", help="Or a vendor file.", autocompletion=vendor_names),
     ] = None,
+    prompt: Annotated[
+        str, Option("--prompt", metavar="TEXT", help="The page's last prompt, to find its turns by.")
+    ] = "",
+    profile: Profile = None,
     json: Json = False,
 ) -> None:
-    """Run the real probe on a saved page or a session's tab, and show what each selector matched.
+    """Run the real probe on a page, show what each selector matched, and suggest better ones.
 
-    A saved page's scripts and network are off.
+    Nothing is sent. A saved page's scripts and network are off.
 
     \b
     Examples:
       lastword vendors inspect saved.html --vendor chatgpt
       lastword vendors inspect last
+      lastword vendors inspect https://chatgpt.com/c/ID --prompt 'Why is the sky blue?'
     """
-    found = _inspect(Home.locate(), target, vendor)
+    found = _inspect(Home.locate(), target, vendor, prompt)
     if json:
         return print_json(found)
     matches, answer = found.pop("matches"), found.pop("answer")
     shown = {name: ", ".join(value) if isinstance(value, list) else value for name, value in found.items()}
     lines = [f"{name:<16} {'-' if value in (None, '') else value}" for name, value in shown.items()]
     width = max((len(match["key"]) for match in matches), default=0)
-    lines += ["", f"matches  {'key':<{width}}  selector"]
-    lines += [f"{match['count']!s:>7}  {match['key']:<{width}}  {match['selector']}" for match in matches]
+    for needed, title in ((True, "needed (Send may show only with text)"), (False, "others")):
+        lines += ["", f"matches  {title}"]
+        for match in (each for each in matches if each["needed"] == needed):
+            lines.append(f"{match['count']!s:>7}  {match['key']:<{width}}  {match['selector']}")
+            if match["suggestion"]:
+                lines.append(f"{'try':>{width + 9}}  {match['suggestion']}")
     return emit("\n".join([*lines, *(("", "answer", answer) if answer else ())]))
 
 
@@ -133,26 +166,34 @@ def schema() -> None:
     print_json(json_schema())
 
 
-def _inspect(home: Home, target: str, name: str | None) -> dict[str, Any]:
+def _inspect(home: Home, target: str, name: str | None, prompt: str) -> dict[str, Any]:
     import asyncio
 
     from ..browser.inspection import inspect_file, inspect_session
-    from ..schema.catalog import as_installed, check_files, load_vendor
+    from ..schema.catalog import as_installed, check_files, load_vendor, vendor_for
 
-    page, tabs = Path(target), []
-    if not is_file(target):
+    page, tabs, is_address = Path(target), [], "://" in target
+    if is_address:
+        name = name or vendor_for(home, target)
+    elif not is_file(target):
         with Store(home) as store:
-            session = store.brief(target)
+            session = store.get(target)
             tabs, endpoint = store.tabs(session.id), store.job(session.id).browser.endpoint
-        name, page = name or session.vendor, home.saved_page(session.id)
+        name, page, prompt = name or session.vendor, home.saved_page(session.id), prompt or session.prompt
         if not tabs and not page.exists():
             raise UsageError(f"{session.id} has no tab any more; save the page as HTML and inspect that file")
     if name is None:
-        raise UsageError("a saved page needs its vendor; add --vendor NAME")
+        raise UsageError("that page needs its vendor; add --vendor NAME")
     by_path = name.lower().endswith((".yaml", ".yml"))
     vendor = check_files(as_installed(Path(name))) if by_path else load_vendor(home, name.lower())
-    if tabs and not page.exists():
-        return asyncio.run(inspect_session(vendor, home.on(session.profile), endpoint, tabs[-1]))
+    if is_address:
+        return _inspect_address(home, name, vendor, target, prompt)
+    if tabs:
+        try:
+            return asyncio.run(inspect_session(vendor, home.on(session.profile), endpoint, tabs[-1], prompt))
+        except LastwordError:  # Its tab may be closing just now.
+            if not page.exists():
+                raise
     try:
         with page.open("rb") as file:
             html = file.read(_PAGE_BYTES + 1)
@@ -160,17 +201,44 @@ def _inspect(home: Home, target: str, name: str | None) -> dict[str, Any]:
         raise UsageError(f"cannot read {page}: {error.strerror}") from error
     if len(html) > _PAGE_BYTES:
         raise UsageError(f"{page} is over 50 MB; save the page as HTML only")
-    return asyncio.run(inspect_file(vendor, html, BrowserChoice.from_environment()))
+    return asyncio.run(inspect_file(vendor, html, BrowserChoice.from_environment(), prompt))
+
+
+def _inspect_address(home: Home, name: str, vendor: "Vendor", url: str, prompt: str) -> dict[str, Any]:
+    import asyncio
+
+    from ..browser import launch
+    from ..browser.inspection import inspect_site
+    from ..client.plan import browser_choice
+    from ..client.route import site_address
+    from ..client.runner_health import is_running
+    from ..schema.settings import load_settings
+
+    settings, was_running = load_settings(home), launch.own_process(home)
+    address = site_address(home, name, vendor, settings, url)
+    with Store(home) as store:
+        conversation = vendor.conversation_id(address)
+        asked = store.in_conversation(name.lower(), conversation) if conversation else []
+        prompt = prompt or (store.get(asked[-1]).prompt if asked else "")
+    try:
+        return asyncio.run(inspect_site(vendor, address, home, browser_choice(), settings, prompt))
+    finally:
+        if not was_running and not is_running(home):  # Only a runner would close it later.
+            launch.close_own(home)
 
 
 def _summary(home: Home, name: str, files: list[str]) -> dict[str, Any]:
     from ..schema.catalog import load_vendor
+    from ..schema.patch import patch_path, usable_patch
 
     summary: dict[str, Any] = {"name": name, "url": None, "layouts": [], "models": [], "files": files}
+    summary["mended"] = None
     try:
         vendor = load_vendor(home, name)
     except UsageError as error:
         return summary | {"error": str(error)}
+    if mend := usable_patch(home, name, vendor):
+        summary["mended"] = {"file": str(patch_path(home, name)), "layout": mend.layout, "hooks": mend.hooks}
     layouts = [
         {"name": key, "date": None, "kind": None, **dict(layout.evidence or {})}
         for key, layout in vendor.layouts.items()

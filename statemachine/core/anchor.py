@@ -29,6 +29,7 @@ class Anchor:
     list_seen: bool = False  # it listed some
     follows: str | None = None  # how the prompt before ours opens, in a chat that has no address
     echo: str | None = None  # what we wrote, if that is not the prompt itself
+    echoes: int = 0  # how often that showed already, by no selector
 
     # Our turn.
     heard: bool = False  # the prompt went over the wire
@@ -42,6 +43,7 @@ class Anchor:
     # Our conversation.
     address: str | None = None  # where to reopen
     certain: bool = False  # our turn has been seen there, or the prompt was sent there
+    spare: str | None = None  # an address that looks like a conversation's, and fits no known pattern
     searches: int = 0
     fitting: tuple[str, ...] = ()  # addresses from the chat list that hold our prompt
 
@@ -149,6 +151,8 @@ def pick(question: Question, anchor: Anchor, shot: Snapshot) -> int | None:
 
 def _in_place(anchor: Anchor, shot: Snapshot, index: int, *, undisturbed: bool) -> bool:
     """Directly after the turn that was last before the click."""
+    if anchor.certain and not (anchor.count or anchor.seen or anchor.echoes):
+        return True  # Hooks that have been mended since found no turns then, and the prompt was new.
     if not anchor.before:
         follows = index == 0 or opening(shot.turns[index - 1].text) == anchor.previous
         return follows and shot.count - len(shot.turns) + index == anchor.count

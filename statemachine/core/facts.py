@@ -54,13 +54,18 @@ class Facts:
             self.rules.patience.silence,
         )
         # Signs that never showed may have been renamed, and then their absence proves nothing.
-        signs_work = memory.content.sign_seen
+        content = memory.content
+        unsigned = seen.signed and content.bare_growth > 0 and not content.signed
+        signs_work = content.sign_seen and not unsigned
         if seen.blank:  # An image can come long after its turn looks finished.
             return float("inf") if seen.request == Request.OPEN else windows.no_marker
         if seen.request == Request.OPEN:
             if signs_work and seen.finished:
                 return windows.marker
             return silence if seen.finished or (signs_work and seen.own_window) else float("inf")
+        # A marker that showed while the text grew proves no more than they do. Once may be late drawing.
+        if unsigned and seen.request != Request.ENDED and (content.marked_growth > 1 or not seen.finished):
+            return max(silence, seen.own_window or 0)
         if not seen.finished:
             usual = seen.own_window or windows.no_marker
             unproven = not (signs_work or seen.own_window or seen.request == Request.ENDED)
@@ -69,6 +74,11 @@ class Facts:
         ended = memory.stream.ended_at
         request_agrees = ended is not None and memory.content.changed_at - ended <= windows.marker
         return windows.confirmed if seen.confirmed or request_agrees else windows.marker
+
+    @property
+    def lateness(self) -> float:
+        """How long a hook may be missing before its part is looked for."""
+        return self.rules.patience.layout / 5
 
     @property
     def contradicted(self) -> bool:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from .anchor import Anchor, opening
+from .drift import Mend
 from .memory import Memory
 from .observation import Observation, Request, Wait
 
@@ -39,6 +40,7 @@ class Progress:
     memory: Memory
     anchor: Anchor = field(default_factory=Anchor)
     detail: str | None = None  # the site's own words for the trouble in `memory`
+    mend: Mend | None = None
 
 
 def dump(value: object) -> Json:

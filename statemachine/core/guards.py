@@ -6,6 +6,7 @@ A guard returns a truth value. A Reason is true, and also names the cause of the
 from collections.abc import Callable
 
 from .facts import Facts
+from .memory import sight
 from .observation import Report, Request
 from .reasons import Reason
 
@@ -254,7 +255,8 @@ def tab_gone(f: Facts) -> Verdict:
 @guard
 def step_failed(f: Facts) -> Verdict:
     """Writing the prompt failed, and not because the page was reloaded or throttled meanwhile."""
-    return None if f.memory.page.navigated or f.seen.throttled else f.seen.step_failed
+    late = f.seen.surveyed and f.seen.missing  # `unmended` gives a missing editor its time.
+    return None if f.memory.page.navigated or f.seen.throttled or late else f.seen.step_failed
 
 
 @guard
@@ -345,6 +347,49 @@ def reload_due(f: Facts) -> Verdict:
 def throttled(f: Facts) -> Verdict:
     """The site shows a rate limit, which every further load would feed."""
     return f.seen.throttled
+
+
+# A redesign
+
+
+@guard
+def unchecked(f: Facts) -> Verdict:
+    """The hooks are mended, let chrome through or have shown no sign, and this sight has had no look."""
+    seen = f.seen
+    if sight(f.memory, seen) == f.memory.drift.checked:
+        return False
+    if not clicked(f):
+        return seen.mended and seen.draft
+    signs_unproven = seen.signed and not (
+        f.memory.content.signed or seen.confirmed or seen.request == Request.ENDED
+    )
+    doubt = seen.mended if seen.signs else has_answer(f) and (seen.mended or seen.misfit or signs_unproven)
+    return ready(f) and doubt and not (seen.error or seen.flaw)
+
+
+@guard
+def mend_due(f: Facts) -> Verdict:
+    """A hook has been missing for too long to be late, or the hooks are unchecked on a page at rest."""
+    seen, drift = f.seen, f.memory.drift
+    rested = drift.looked_at is None or f.since(drift.looked_at) >= f.lateness * min(drift.looks, 4)
+    if seen.step_failed == Reason.LAYOUT_CHANGED and not seen.surveyed:
+        return True  # The draft is written, and there is no Send.
+    if seen.missing and f.since(drift.since) >= f.lateness and rested and right_conversation(f):
+        return True
+    still = bool(seen.signs) or not clicked(f) or f.stable_for >= f.rules.windows.confirmed
+    return unchecked(f) and still and (rested or drift.broken_since is None)
+
+
+@guard
+def unmended(f: Facts) -> Verdict:
+    """Look after look has found a part that the hooks miss, and no remedy that the witnesses agree on."""
+    return f.seen.surveyed and f.since(f.memory.drift.broken_since) >= 2 * f.lateness
+
+
+@guard
+def address_unknown(f: Facts) -> Verdict:
+    """The sending page took an address that looks like a conversation's, and fits no known pattern."""
+    return f.seen.spare
 
 
 # Drift and recovery

@@ -10,6 +10,7 @@ from .observation import Observation, Request
 from .reasons import Reason
 from .rules import Rules
 
+_OUTSTAYS = 8  # Seconds for which a sign may outlast an answer that has ended.
 # Flaws that can vanish from the page, on a reload or by themselves, while the answer stays as bad.
 _LASTING = {
     Reason.NEEDS_CONTINUE,
@@ -56,6 +57,11 @@ class Content:
     calm_since: float | None = None  # the same content and no sign, on every read since
     whole_digest: str | None = None  # what the sending document showed for a whole window
     sign_seen: bool = False
+    chars: int = 0
+    bare: bool = False  # there was text and no sign
+    signed: bool = False  # a sign has shown beside text
+    bare_growth: int = 0  # times that the text grew between two reads with no sign
+    marked_growth: int = 0  # those of them with the finished marker showing
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +96,17 @@ class Recovery:
 
 
 @dataclass(frozen=True, slots=True)
+class Drift:
+    hook: str | None = None  # that is missing
+    since: float = 0
+    looks: int = 0  # for it
+    looked_at: float | None = None
+    broken_since: float | None = None  # every look has found its part, and no remedy
+    asked: str | None = None  # the sight that the last look was ordered for
+    checked: str | None = None  # the last one in which a look found nothing broken
+
+
+@dataclass(frozen=True, slots=True)
 class Memory:
     deadline: Deadline
     sending: Sending = field(default_factory=Sending)
@@ -98,6 +115,7 @@ class Memory:
     stream: Stream = field(default_factory=Stream)
     trouble: Trouble = field(default_factory=Trouble)
     recovery: Recovery = field(default_factory=Recovery)
+    drift: Drift = field(default_factory=Drift)
 
 
 def after_read(memory: Memory, seen: Observation, state: State, rules: Rules) -> Memory:
@@ -115,7 +133,19 @@ def after_read(memory: Memory, seen: Observation, state: State, rules: Rules) ->
     if slept:  # A sleep uses up the deadline, but no patience.
         recovery = replace(recovery, entered_at=now, tried_at=None if recovery.tried_at is None else now)
     stream = _stream(memory.stream, seen, page, went_on=content.changed and bool(seen.signs))
-    return Memory(deadline, sending, page, content, stream, _trouble(memory, seen, page, ours=ours), recovery)
+    trouble = _trouble(memory, seen, page, ours=ours)
+    drift = _drift(memory.drift, seen, restarted=content.changed or page.navigated or slept)
+    return Memory(deadline, sending, page, content, stream, trouble, recovery, drift)
+
+
+def _drift(old: Drift, seen: Observation, *, restarted: bool) -> Drift:
+    if seen.surveyed and seen.step_failed:
+        old = replace(old, broken_since=_since(old.broken_since, seen.at))
+    elif seen.surveyed:
+        old = replace(old, broken_since=None, checked=old.asked)
+    if restarted or seen.missing != old.hook:
+        return Drift(seen.missing, seen.at, checked=old.checked)
+    return old
 
 
 def _page(memory: Memory, seen: Observation, *, ours: bool, away: bool, slept: bool) -> PageMemory:
@@ -143,6 +173,8 @@ def _content(
     # A request ends before its last chunk is drawn, so the calm before that proves nothing.
     calm_since = None if restarted or seen.request != memory.stream.state else old.calm_since
     went_on = ours and not page.reloaded and (changed or bool(seen.signs))
+    text = ours and seen.chars > 0 and not seen.held
+    grew = text and old.bare and not (seen.signs or page.navigated) and seen.chars > old.chars
     return Content(
         digest=seen.digest if ours else old.digest,
         finished=seen.finished if ours else old.finished,
@@ -151,6 +183,11 @@ def _content(
         calm_since=_since(calm_since, now) if calm else None,
         whole_digest=None if went_on else old.whole_digest,
         sign_seen=old.sign_seen or (memory.sending.clicked and bool(seen.signs)),
+        chars=seen.chars if ours else old.chars,
+        bare=text and not seen.signs,
+        signed=old.signed or (text and bool(seen.signs)),
+        bare_growth=old.bare_growth + grew,
+        marked_growth=old.marked_growth + (grew and old.finished),
     )
 
 
@@ -221,9 +258,21 @@ def after_move(
         )
     if action == Action.START:
         sending = replace(sending, plan_started_at=now)
+    if action == Action.MEND:
+        drift = replace(memory.drift, looks=memory.drift.looks + 1, looked_at=now, asked=sight(memory, seen))
+        memory = replace(memory, drift=drift)
     if action == Action.CAPTURE:
         memory = replace(memory, content=replace(memory.content, whole_digest=seen.digest))
     return replace(memory, sending=sending, recovery=recovery)
+
+
+def sight(memory: Memory, seen: Observation) -> str:
+    """What a look at mended hooks would see. Each is checked once: Send, Stop, and every answer at rest."""
+    if not seen.anchored:
+        return "draft" if seen.draft else "page"
+    over = seen.request == Request.ENDED or seen.finished
+    outstayed = over and seen.at - memory.content.changed_at >= _OUTSTAYS
+    return seen.digest if not seen.signs else "outstayed" if outstayed else "flight"
 
 
 def resumed(memory: Memory, deadline: float, *, elsewhere: bool) -> Memory:
@@ -235,6 +284,7 @@ def resumed(memory: Memory, deadline: float, *, elsewhere: bool) -> Memory:
         stream=replace(memory.stream, reloads=0, reloaded_at=None),
         trouble=replace(memory.trouble, firm=False),
         recovery=replace(memory.recovery, tried_at=None, attempts=0, tries=0),
+        drift=Drift(),
     )
 
 

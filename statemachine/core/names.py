@@ -34,6 +34,7 @@ class Action(StrEnum):
     RECHECK = auto()  # the conversation, in a second tab that is kept only if it shows more
     SEARCH = auto()  # the site's chat list, for a chat whose address we never learnt
     SCROLL = auto()
+    MEND = auto()  # find the parts of the page that the vendor file misses
     CAPTURE = auto()  # the next read extracts the Markdown
 
 

@@ -91,6 +91,14 @@ class Observation:
     captured: bool = False  # this very read also extracted the whole answer
     recovering: float = 0  # the seconds that it spent on unmounted code
 
+    # A redesign.
+    missing: str | None = None  # the hook that should have matched, and may only be late
+    misfit: bool = False  # the extracted answer holds what looks like reasoning or chrome
+    spare: bool = False  # the sending page took an address that no pattern knows
+    signed: bool = False  # the layout has signs that should show while text grows
+    mended: bool = False  # the page was read with mended hooks
+    surveyed: bool = False  # a `mend` came just before this read
+
     # Trouble.
     error: Reason | None = None  # in our exchange; ends the session at once
     flaw: Reason | None = None  # in our exchange; ends it if still there once the page has settled

@@ -31,6 +31,8 @@ def _delay(step: Step, pace: Pace) -> float:
     if step.state == State.QUEUED and seen.page == "lost" and seen.waiting_for:
         # The runner wakes it when a slot frees; nothing announces the end of the other waits.
         return pace.fastest if seen.waiting_for in (Wait.IN_LINE, Wait.PACE) else pace.slowest
+    if seen.missing and step.state in READING and seen.anchored and step.state != State.STABLE:
+        return pace.fastest if step.state == State.STREAMING else pace.streaming
     if step.state not in READING or not seen.anchored or (seen.flaw and not seen.signs):
         return pace.fastest
     if step.state == State.STREAMING and quiet(facts):

@@ -6,10 +6,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
-from .observation import Observation
+from .observation import Observation, Request
 from .reasons import Reason
 from .site import Cue, Place, Site
 from .snapshot import Exchange, Hits, Snapshot
+
+_ERRORS = (Reason.RATE_LIMITED, Reason.INTERRUPTED, Reason.SITE_ERROR)
+_ERROR_WORDS = r"\b(error|failed|went wrong|try again|unable to)\b"
+_ERROR_CHARS = 300
+_HARMLESS = "Sources 3, 1.2 s"  # A pattern that fits this takes any text, and relies on its selector.
 
 
 def interpret(site: Site, shot: Snapshot) -> tuple[Observation, str | None]:
@@ -49,12 +54,19 @@ def interpret(site: Site, shot: Snapshot) -> tuple[Observation, str | None]:
     stopped = {Reason.INTERRUPTED.value: ""} if exchange.stopped else {}
     error, error_text = _first(found(rules.troubles, Place.TURN) | stopped)
     flaw, flaw_text = _first(found(rules.troubles, Place.ANSWER, Place.REPLY))
+    if not (flaw or seen.signs or seen.request == Request.OPEN) and (exchange.chars or exchange.finished):
+        # With no answer above them, these words may be one that the hooks have missed.
+        flaw_text = " ".join(exchange.trailing)
+        flaw = known_error(site, shot.layout, flaw_text, loosely=bool(exchange.chars))
+        flaw_text = flaw_text if flaw else None
     seen = replace(
         seen,
         anchored=True,
         finished=exchange.finished,
         confirmed=exchange.confirmed,
         own_window=rules.own_window,
+        signed=rules.signed,
+        misfit=shot.misfit,
         chars=exchange.chars,
         media=exchange.media,
         digest=exchange.digest,
@@ -64,6 +76,16 @@ def interpret(site: Site, shot: Snapshot) -> tuple[Observation, str | None]:
         flaw=flaw or shot.capture_flaw,
     )
     return seen, error_text or flaw_text or notice_text or limit
+
+
+def known_error(site: Site, layout: str | None, text: str, *, loosely: bool) -> Reason | None:
+    """What a short text beside the answer reports, whatever its markup. `loosely`: by common words too."""
+    if not 0 < len(text) < _ERROR_CHARS:
+        return None
+    cues = [cue for cue in site.layouts[layout].troubles if cue.name in _ERRORS]
+    patterns = [(cue.name, cue.text) for cue in cues if cue.text and not re.search(cue.text, _HARMLESS, re.I)]
+    patterns += [(Reason.SITE_ERROR, _ERROR_WORDS)] * loosely
+    return next((Reason(name) for name, each in patterns if re.search(each, _straight(text), re.I)), None)
 
 
 def _first(found: dict[str, str]) -> tuple[Reason | None, str | None]:

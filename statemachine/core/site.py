@@ -34,6 +34,7 @@ class DocumentRules:
 class LayoutRules:
     signs: Sequence[Cue] = ()
     troubles: Sequence[Cue] = ()
+    signed: bool = False  # some of those should show while text grows
     own_window: float | None = None
     provisional_id: str | None = None
     documents: Mapping[str, DocumentRules] = field(default_factory=dict)

@@ -38,6 +38,7 @@ class Exchange:
     followed: bool = False  # by a later prompt
     hits: Hits = field(default_factory=dict)
     asides: Sequence[str] = ()  # texts that are neither prompt nor answer
+    trailing: Sequence[str] = ()  # those of them that follow the answer, and are not known chrome
     finished: bool = False
     confirmed: bool = False
     stopped: bool = False  # a person pressed Stop
@@ -84,5 +85,6 @@ class Snapshot:
     traffic: Traffic = field(default_factory=Traffic)
     captured: bool = False
     captured_report: bool = False
+    misfit: bool = False
     capture_flaw: Reason | None = None
     recovering: float = 0

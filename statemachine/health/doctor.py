@@ -15,6 +15,7 @@ from ..client.runner_watch import sandbox_notice
 from ..errors import LastwordError, UsageError
 from ..home import Home
 from ..schema.catalog import load_vendor, vendor_files, vendor_for
+from ..schema.patch import patched, read_patch, usable_patch
 from ..schema.settings import load_settings
 from ..store import Store
 from ..system.sandbox import sandbox
@@ -53,6 +54,7 @@ def examine_site(home: Home, name: str, url: str | None) -> Iterator[Check]:
     was_running = launch.own_process(home)
     try:
         settings, vendor = load_settings(home), load_vendor(home, name)
+        vendor = patched(vendor, usable_patch(home, name, vendor) if settings.mend else None)
         address = site_address(home, name, vendor, settings, url)
         seen = asyncio.run(inspect_site(vendor, address, home, browser_choice(), settings))
     except LastwordError as error:
@@ -73,7 +75,7 @@ def examine_site(home: Home, name: str, url: str | None) -> Iterator[Check]:
         yield Check("sign-in", f"{name} is ready: its composer is there, and nothing asks for a sign-in")
     else:
         problem = f"has no composer in layout {seen['layout']}" if seen["layout"] else "matches no layout"
-        fix = f"save the page, run `lastword vendors inspect FILE -v {name}` and mend the vendor file"
+        fix = f"run `lastword learn {name}`, or see `lastword vendors inspect {address} -v {name}`"
         yield Check("layout", f"{address} {problem}", fix, 6)
 
 
@@ -103,10 +105,13 @@ def _settings(home: Home) -> str:
 
 
 def _vendors(home: Home) -> str:
-    names = sorted(vendor_files(home))
-    for name in names:
-        load_vendor(home, name)
-    return ", ".join(names)
+    shown = []
+    for name in sorted(vendor_files(home)):
+        if mend := read_patch(home, name, load_vendor(home, name)):
+            shown.append(f"{name} (sessions have mended {', '.join(mend.hooks)})")
+        else:
+            shown.append(name)
+    return ", ".join(shown)
 
 
 def _browser(home: Home) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..browser.discovery import pruned
+from ..schema.patch import as_override
 from ..schema.vendor import Vendor
 from .lesson import Lesson
 
@@ -82,14 +83,5 @@ def compare(vendor: Vendor, lesson: Lesson) -> list[Hook]:
 
 def differences(hooks: list[Hook], layout: str) -> dict[str, Any]:
     """In vendor-file form, where `null` removes a key."""
-    data: dict[str, Any] = {}
-    for hook in hooks:
-        if hook.outcome in ("changed", "added", "removed"):
-            steps = hook.key.split(".", 1 if "signs." in hook.key else -1)
-            *parents, key = steps if hook.key == "conversation" else ("layouts", layout, *steps)
-            inner = data
-            for parent in parents:
-                inner = inner.setdefault(parent, {})
-            whole = {"selector": None, "provisional": None} if hook.key == "turns.id" and hook.new else None
-            inner[key] = whole | hook.new if whole else hook.new
-    return data
+    changed = {hook.key: hook.new for hook in hooks if hook.outcome in ("changed", "added", "removed")}
+    return as_override(changed, layout)

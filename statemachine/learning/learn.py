@@ -15,6 +15,7 @@ from ..home import Home
 from ..schema.base import web_address
 from ..schema.catalog import load_vendor, vendor_files
 from ..schema.document import merge, read
+from ..schema.patch import as_data, patch_path
 from ..schema.settings import load_settings
 from . import comparison, installing, lesson, new_vendor, yaml_text
 from .comparison import Hook
@@ -55,6 +56,7 @@ def learn(home: Home, name: str, url: str | None, seconds: float, say: Callable[
     if text:
         result.file = installing.destination(home, name)
         installing.install(result.file, text)
+    patch_path(home, name).unlink(missing_ok=True)  # The files have just been proved without it.
     return result
 
 
@@ -87,10 +89,7 @@ def _mended(home: Home, site: Site, learnt: lesson.Lesson, result: Result) -> tu
     assert learnt.layout_name
     result.layout, result.hooks = learnt.layout_name, comparison.compare(site.vendor, learnt)
     changes = comparison.differences(result.hooks, learnt.layout_name)
-    whole = site.vendor.model_dump(mode="json", exclude_defaults=True)
-    for layout in whole["layouts"].values():
-        layout.pop("extends", None)  # Already applied.
-    trial = json.dumps(merge(whole, changes), ensure_ascii=False)
+    trial = json.dumps(merge(as_data(site.vendor), changes), ensure_ascii=False)
     if not changes:
         return trial, ""
     earlier = installing.destination(home, site.name)

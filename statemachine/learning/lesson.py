@@ -151,7 +151,7 @@ class _Pupil:
             self.say(f"prompt {number} of 3: watching the page")
             addresses.append(await self._exchange(prompt))
         if self.site.vendor:
-            self.layout_name = await self._likest_layout(self.site.vendor)
+            self.layout_name = await discovery.likest_layout(self.tab, self.site.vendor)
         survey = await discovery.survey(self.tab, self.prompts, self.known)
         self._require_hooks(survey)
         lesson = Lesson(survey, self.composer, self.layout_name, addresses, reloads=self.reloads)
@@ -174,7 +174,7 @@ class _Pupil:
                 if (walled or latest.candidates > 1) and now - since >= patience.layout / 2:
                     break
                 if self.site.vendor and latest.candidates and not self.layout_name:
-                    self.layout_name = await self._likest_layout(self.site.vendor)
+                    self.layout_name = await discovery.likest_layout(self.tab, self.site.vendor)
             await asyncio.sleep(0.25)
         wall = None
         if vendor := self.site.vendor:
@@ -194,13 +194,6 @@ class _Pupil:
                 f" at {self.site.url}. If the chat is in a frame, give the frame's "
                 f"address; if the page needs a person first, run {self.site.login}",
             )
-
-    async def _likest_layout(self, vendor: Vendor) -> str:
-        scores = {}
-        for name, each in vendor.layouts.items():
-            hooks = [each.detect, each.composer.editor, each.turns.row, each.turns.user, each.answer.block]
-            scores[name] = sum(map(bool, await discovery.count(self.tab, hooks)))
-        return max(scores, key=scores.__getitem__)
 
     async def _editor(self) -> Editor:
         """Closes a welcome dialog. One that asks for anything is left to a person."""

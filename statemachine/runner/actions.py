@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from ..browser import documents, modes
+from ..browser import discovery, documents, modes
 from ..browser.composer import Composer
 from ..browser.controls import click, selecting, until
 from ..browser.probe import Target, probe
@@ -18,7 +18,6 @@ from ..core.reasons import Reason
 from ..core.research import with_report
 from ..core.snapshot import Snapshot
 from ..schema.settings import Settings
-from ..schema.vendor import Vendor
 from .journal import SessionJournal
 from .owned_tab import OwnedTab
 from .page_reader import PageReader, target_of
@@ -28,10 +27,10 @@ _LIST_SETTLES = 3  # Seconds that a chat list may take to mount after its page.
 
 class Actions:
     def __init__(
-        self, journal: SessionJournal, owned: OwnedTab, reader: PageReader, vendor: Vendor, settings: Settings
+        self, journal: SessionJournal, owned: OwnedTab, reader: PageReader, settings: Settings
     ) -> None:
         self._journal, self._owned, self._reader = journal, owned, reader
-        self._vendor, self._settings, self._patience = vendor, settings, settings.patience
+        self._settings, self._patience = settings, settings.patience
         self._composer: Composer | None = None
         self._composed_in: object = None
         self._scrolls = 0
@@ -69,8 +68,10 @@ class Actions:
             journal.note(f"{action} did not finish: {str(error) or 'the deadline passed'}")
 
     async def has_draft(self) -> bool:
+        """A draft that was written before a mend is written again."""
         with suppress(Unreadable):
-            return self._composer is not None and await self._composer.ready()
+            if self._composer and self._composer.layout in self._owned.vendor.layouts.values():
+                return await self._composer.ready()
         return False
 
     async def discard_draft(self) -> None:
@@ -86,7 +87,7 @@ class Actions:
         if not (seen and seen.anchored and tab):
             raise Unreadable("the chat did not show")
         await tab.keep_drawing(True)
-        mode = self._vendor.layouts[self._reader.snapshot.layout or ""].modes.get("archive")
+        mode = self._owned.vendor.layouts[self._reader.snapshot.layout or ""].modes.get("archive")
         await modes.press_once(tab, "archive", mode, self._patience.ready / 2)
 
     async def _start_plan(self, tab: Tab) -> None:
@@ -108,7 +109,7 @@ class Actions:
 
         async def stopped() -> bool:
             seen, shot, tab = await self._ours(), self._reader.snapshot, self._owned.tab
-            button = shot.layout and self._vendor.layouts[shot.layout].composer.stop
+            button = shot.layout and self._owned.vendor.layouts[shot.layout].composer.stop
             if seen and tab and button and await click(tab, selecting(button), 0):
                 await tab.changed(1)
                 return False
@@ -117,22 +118,25 @@ class Actions:
             return bool(seen and (seen.finished or seen.error or (button and not seen.signs and seen.chars)))
 
         if not await until(self._ours, 1):
-            if not (self._vendor.continues and self._journal.anchor.address):
-                return not self._vendor.continues  # Closing its tab stops such a site.
+            if not (self._owned.vendor.continues and self._journal.anchor.address):
+                return not self._owned.vendor.continues  # Closing its tab stops such a site.
             await self.do(Action.REOPEN)
             await until(self._ours, self._patience.ready)
         done = await until(stopped, self._patience.ready / 2)
         await self._reader.keep_partial(await self._reader.read(connected=True), final=True)
-        return done or not self._vendor.continues
+        return done or not self._owned.vendor.continues
 
     async def _compose(self, tab: Tab) -> None:
         journal, shot = self._journal, self._reader.snapshot
-        if not self._composer or self._composed_in != (tab, shot.document, shot.layout):
-            layout = self._vendor.layouts[shot.layout or ""]
-            self._composer = Composer(tab, layout, journal.draft(self._vendor), self._settings.limits.upload)
-            self._composed_in = tab, shot.document, shot.layout
+        vendor = self._owned.vendor
+        layout = vendor.layouts[shot.layout or ""]
+        if not self._composer or self._composed_in != (tab, shot.document, layout):
+            self._composer = Composer(tab, layout, journal.draft(vendor), self._settings.limits.upload)
+            self._composed_in = tab, shot.document, layout
+            await discovery.note_before(tab, None)
         await self._composer.write()
-        journal.composed(self._composer.written, self._composer.draft.selected)
+        written = self._composer.written
+        journal.composed(written, self._composer.draft.selected, await discovery.note_before(tab, written))
 
     async def _awaited(
         self, tab: Tab, target: Target, good: Callable[[Snapshot], object], seconds: float
@@ -180,7 +184,7 @@ class Actions:
             return bool((seen := self._meaning(shot)).wall or seen.throttled)
 
         def nominees(shot: Snapshot) -> list[str]:
-            return lost_chat.nominees(journal.question(self._vendor, shot), journal.anchor, shot)
+            return lost_chat.nominees(journal.question(self._owned.vendor, shot), journal.anchor, shot)
 
         shot = await self._awaited(tab, None, lambda shot: shot.editor or barred(shot), ready)
         if not shot.editor or barred(shot):
@@ -190,10 +194,10 @@ class Actions:
             await tab.navigate(url, self._patience.load)
             shot = await self._awaited(tab, {"first": True}, lambda shot: shot.turns or barred(shot), ready)
             journal.anchor = lost_chat.with_nominee(
-                journal.question(self._vendor, shot), journal.anchor, url, shot
+                journal.question(self._owned.vendor, shot), journal.anchor, url, shot
             )
             if barred(shot) or journal.anchor.address:
                 return True
-        question = journal.question(self._vendor, listing)
+        question = journal.question(self._owned.vendor, listing)
         journal.anchor = lost_chat.concluded(question, before, journal.anchor, contested=contested)
         return False

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from ..browser.connection import BrowserConnection
 from ..browser.launch import BrowserBusy, NoBrowser
@@ -24,6 +25,7 @@ from ..schema.settings import default_settings, load_settings
 from ..store import Store, StoreError
 from .actions import Actions
 from .journal import SessionJournal
+from .mender import Mender
 from .owned_tab import OwnedTab
 from .page_reader import PageReader
 from .send_queue import SendQueue
@@ -57,8 +59,9 @@ class Driver:
         self.journal = journal = SessionJournal(store, name, self._rules, site)
         self._tab = OwnedTab(store, connection, name, vendor, self.settings)
         if vendor:
-            self._vendor, self._reader = vendor, PageReader(journal, self._tab, vendor, self.settings)
-            self._actions = Actions(journal, self._tab, self._reader, vendor, self.settings)
+            self._vendor, self._reader = vendor, PageReader(journal, self._tab, self.settings)
+            self._actions = Actions(journal, self._tab, self._reader, self.settings)
+            self._mender = Mender(journal, self._tab, vendor, allowed=self.settings.mend)
         self._driving: asyncio.Task[None] | None = None
         queue.join(journal, self._tab.woken.set)
 
@@ -89,6 +92,7 @@ class Driver:
         finally:
             # On a site with one address, the tab is all there is of a conversation.
             only_copy = self.journal.state == State.COMPLETE and not self._site.conversation
+            only_copy |= self._awaits_mend()
             if kept := only_copy or self.journal.state == State.TIMEOUT_FAILED:
                 self._tab.keep(True)
             self._queue.leave(self.journal.id)
@@ -103,19 +107,20 @@ class Driver:
                 raise StepFailed(Reason.BAD_VENDOR_FILE, self._bad_file)
             await self._follow()
         except StepFailed as failure:
-            self._fail(Reason(failure.reason), failure.detail)
+            await self._fail(Reason(failure.reason), failure.detail)
         except StoreError:
             raise
         except Exception as error:
             logging.exception("session %s", self.journal.id)
             # Read again, to drop a step that was fed and not stored.
             self.journal = SessionJournal(self.journal.store, self.journal.id, self._rules, self._site)
-            self._fail(Reason.INTERNAL_ERROR, f"{type(error).__name__}: {error}")
+            await self._fail(Reason.INTERNAL_ERROR, f"{type(error).__name__}: {error}")
 
     async def _follow(self) -> None:
         journal, action, failure = self.journal, None, None
         while True:
             seen = await self._observe(extract=action == Action.CAPTURE)
+            seen = replace(seen, surveyed=action == Action.MEND)
             if failure:
                 seen, journal.detail = replace(seen, step_failed=Reason(failure.reason)), failure.detail
             step = journal.feed(read=formats.dump(seen))
@@ -149,7 +154,7 @@ class Driver:
         return replace(seen, waiting_for=waiting_for, attended=self._connection.attended)
 
     async def _act(self, step: Step) -> StepFailed | None:
-        """Returns a failure to write the prompt, for the chart to judge with the next read."""
+        """Returns a failure to write the prompt or to mend, for the chart to judge with the next read."""
         journal, action = self.journal, step.action
         if (
             step.moved
@@ -164,15 +169,32 @@ class Driver:
         if ready(step.facts) and (growing or action == Action.REOPEN):
             await self._reader.keep_partial(step.facts.seen, final=action == Action.REOPEN)
         try:
-            if action:
+            if action == Action.MEND:
+                await self._mend(step)
+            elif action:
                 await self._actions.do(
                     action, contested=action == Action.SEARCH and self._queue.has_twin(journal)
                 )
         except StepFailed as failure:
-            if action == Action.COMPOSE:
+            if action in (Action.COMPOSE, Action.MEND):
                 return failure
-            self._fail(Reason(failure.reason), failure.detail, sent="no")  # A click that fails was withheld.
+            # A click that fails was withheld.
+            await self._fail(Reason(failure.reason), failure.detail, sent="no")
         return None
+
+    async def _mend(self, step: Step) -> None:
+        try:
+            await self._mender.mend(step.facts, self._reader.snapshot.layout)
+        except Unreadable as error:
+            self.journal.note(f"mend did not finish: {error}")
+
+    def _awaits_mend(self) -> bool:
+        """The answer is in this tab alone, and `resume` can read it once the vendor file fits."""
+        journal = self.journal
+        reopens = self._site.continues and journal.anchor.address
+        return (
+            journal.session.reason == Reason.LAYOUT_CHANGED and journal.memory.sending.clicked and not reopens
+        )
 
     async def _connect(self) -> bool:
         """A browser that was there once is waited for. One that never was is an error."""
@@ -213,7 +235,8 @@ class Driver:
                 if (session.model or session.effort) and not session.served_model
                 else ()
             )
-            warnings = (*step.warnings, *unverified, *answer.warnings)
+            mended = self._mender.conclude()
+            warnings = (*step.warnings, *["layout-drift"] * bool(mended), *unverified, *answer.warnings)
             return journal.commit(
                 step,
                 answer=answer.text,
@@ -221,18 +244,27 @@ class Driver:
                 sources=answer.sources,
                 method=answer.method,
                 warnings=warnings,
-                detail=answer.detail,
+                detail="; ".join(filter(None, [mended, answer.detail])) or None,
             )
         if ready(step.facts):
             await self._reader.keep_partial(seen, final=True)
-        if seen.document and not seen.wall and (tab := self._tab.tab):
-            with suppress(Unreadable, OSError):
-                outline = await tab.call("skeleton")
-                journal.folder.mkdir(parents=True, exist_ok=True)
-                journal.store.home.saved_page(journal.id).write_text(outline, encoding="utf-8")
+        saved = seen.document and await self._save_page()
+        if saved and step.reason in (Reason.LAYOUT_CHANGED, Reason.LAYOUT_UNKNOWN):
+            journal.detail = "; ".join(filter(None, [journal.detail, f"the page is saved as {saved}"]))
         return journal.commit(step)
 
-    def _fail(self, reason: Reason, detail: str | None, **fields: str) -> None:
+    async def _save_page(self) -> Path | None:
+        journal = self.journal
+        with suppress(Unreadable, StepFailed, OSError):
+            if not self._bad_file and (tab := self._tab.tab):
+                outline, path = await tab.call("skeleton"), journal.store.home.saved_page(journal.id)
+                journal.folder.mkdir(parents=True, exist_ok=True)
+                path.write_text(outline, encoding="utf-8")
+                return path
+        return None
+
+    async def _fail(self, reason: Reason, detail: str | None, **fields: str) -> None:
+        await self._save_page()
         self.journal.commit(self.journal.feed(fail=time.time(), reason=reason), detail=detail, **fields)
 
     async def _archive(self) -> None:

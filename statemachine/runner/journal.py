@@ -32,7 +32,7 @@ class SessionJournal:
         progress = (
             formats.load_progress(stored) if stored else Progress(Memory(Deadline(self.session.deadline)))
         )
-        self.anchor, self.detail = progress.anchor, progress.detail
+        self.anchor, self.detail, self.mend = progress.anchor, progress.detail, progress.mend
         self._machine = Machine(load_chart(), rules, progress.memory, self.session.state)
         self._context = {"rules": formats.dump(rules), "memory": formats.dump(progress.memory)}
         self._entry: dict[str, Any] = {}
@@ -94,8 +94,9 @@ class SessionJournal:
             session.prompt, files, {kind: label for kind, label in wanted.items() if label}, modes=modes
         )
 
-    def composed(self, written: str | None, selected: Mapping[str, str]) -> None:
-        self.anchor = replace(self.anchor, echo=None if written == self.session.prompt else written)
+    def composed(self, written: str | None, selected: Mapping[str, str], echoes: int) -> None:
+        echo = None if written == self.session.prompt else written
+        self.anchor = replace(self.anchor, echo=echo, echoes=echoes)
         self.session = replace(
             self.session, selected_model=selected.get("model"), selected_effort=selected.get("effort")
         )
@@ -149,7 +150,7 @@ class SessionJournal:
                 self.store.set_text(self.id, "answer", answer)
             self.store.update(session, self.conversation)
             self.store.set_progress(
-                self.id, formats.dump_progress(Progress(memory, self.anchor, self.detail))
+                self.id, formats.dump_progress(Progress(memory, self.anchor, self.detail, self.mend))
             )
             self.store.log(event, self._entry)
 

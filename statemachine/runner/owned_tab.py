@@ -26,12 +26,22 @@ class OwnedTab:
     ) -> None:
         """With no `vendor`, the tab can only be kept or closed."""
         self._store, self._connection, self._session = store, connection, session
-        self.vendor, self._settings = vendor, settings
+        self._vendor, self._settings = vendor, settings
         self.woken = asyncio.Event()  # set when the page or its traffic may have changed
         self._target = next(reversed(store.tabs(session)), None)
         self._listeners: dict[Tab, NetworkListener] = {}
         self._listener: NetworkListener | None = None  # of our tab, also once that has gone
         self._moves: list[str] = []
+
+    @property
+    def vendor(self) -> Vendor:
+        """With the session's mend."""
+        assert self._vendor
+        return self._vendor
+
+    @vendor.setter
+    def vendor(self, vendor: Vendor) -> None:
+        self._vendor = vendor
 
     @property
     def tab(self) -> Tab | None:
@@ -113,7 +123,6 @@ class OwnedTab:
                 self._moves[8:] = [url]
 
         if tab not in self._listeners:
-            assert self.vendor
             tab.own(probe_spec(self.vendor), self._settings.limits.call, self.woken.set, moved)
             self._listeners = {each: listener for each, listener in self._listeners.items() if not each.gone}
             self._listeners[tab] = NetworkListener(tab, self.vendor.patterns(), self.woken.set)

@@ -9,13 +9,12 @@ from typing import Any
 from ..browser import capture, documents
 from ..browser.probe import probe, snapshot_of
 from ..browser.tab import Tab, Unreadable
-from ..core import perception
+from ..core import drift, perception
 from ..core.anchor import Anchor, pick, with_address, with_last_turn
 from ..core.observation import Observation, Page
 from ..core.reasons import Reason
 from ..core.snapshot import Snapshot
 from ..schema.settings import Settings
-from ..schema.vendor import Vendor
 from .journal import SessionJournal
 from .owned_tab import OwnedTab
 
@@ -30,8 +29,8 @@ def target_of(anchor: Anchor) -> dict[str, Any]:
 class PageReader:
     """What it holds between reads only paces them. All that a verdict depends on is in the journal."""
 
-    def __init__(self, journal: SessionJournal, owned: OwnedTab, vendor: Vendor, settings: Settings) -> None:
-        self._journal, self._owned, self._vendor, self._settings = journal, owned, vendor, settings
+    def __init__(self, journal: SessionJournal, owned: OwnedTab, settings: Settings) -> None:
+        self._journal, self._owned, self._settings = journal, owned, settings
         self.answer: capture.Capture | None = None  # from the latest read, if it extracted one
         self.snapshot = Snapshot(at=0, absent="lost")  # the latest
         self._wakes_paid_until = 0.0
@@ -51,14 +50,21 @@ class PageReader:
                 shot = replace(await probe(tab, None), draft=draft)
         except Unreadable:
             shot = await self._absent("lost" if await self._owned.is_lost() else "unreadable")
-        question = journal.question(self._vendor, shot)
+        question = journal.question(self._owned.vendor, shot)
         if journal.memory.sending.clicked:
             anchor = with_address(question, journal.anchor, shot)
+            anchor = drift.with_spare(journal.site, anchor, shot) if self._settings.mend else anchor
             seen, journal.anchor, detail = perception.after_click(question, anchor, shot)
         else:
             seen, journal.anchor, detail = perception.before_click(
                 question, journal.anchor, shot, self._settings.patience
             )
+        seen = replace(
+            seen,
+            missing=drift.missing(shot, seen, clicked=journal.memory.sending.clicked),
+            spare=bool(journal.anchor.spare),
+            mended=bool(journal.mend and journal.mend.hooks),
+        )
         self.snapshot = shot
         journal.heard(
             detail or (self.answer and self.answer.detail),
@@ -69,7 +75,7 @@ class PageReader:
     async def find_ours(self, tab: Tab, shot: Snapshot) -> Snapshot:
         """If `shot` lacks our exchange but has a turn that the core picks as ours, a snapshot of that one."""
         journal = self._journal
-        question = journal.question(self._vendor, shot)
+        question = journal.question(self._owned.vendor, shot)
         if question.fetch and shot.document == journal.anchor.document:
             if shot.exchange and shot.exchange.followed:  # The last exchange can mount late.
                 shot = replace(await probe(tab, {"seen": False}), traffic=shot.traffic)
@@ -85,9 +91,10 @@ class PageReader:
         found = await (capture.extract(tab, target, recover=True) if extract else tab.call("probe", target))
         shot = snapshot_of(found)
         if "answer" in found:
+            shot = replace(shot, misfit=bool(await tab.call("misfit")))
             research, folder = "research" in journal.session.modes or journal.anchor.launched, journal.folder
             self.answer = answer = await capture.take(
-                tab, found, self._vendor, self._settings, folder / "files", research=research
+                tab, found, self._owned.vendor, self._settings, folder / "files", research=research
             )
             flaw, saving = Reason(answer.flaw) if answer and answer.flaw else None, time.time() - shot.at
             shot = replace(
@@ -119,7 +126,7 @@ class PageReader:
         if why is None and journal.memory.sending.clicked:
             addresses = await self._owned.addresses(look_back=True)
             # A hung tab is all there is, unless a new one can go on from its address.
-            if not (journal.anchor.address and self._vendor.continues) and await self._owned.is_hung():
+            if not (journal.anchor.address and self._owned.vendor.continues) and await self._owned.is_hung():
                 why = "unreadable"
         return Snapshot(
             at=time.time(), absent=why or "lost", addresses=addresses, traffic=await self._owned.traffic()

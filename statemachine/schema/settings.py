@@ -76,6 +76,7 @@ class Settings(Model):
     timeout: Duration
     vendors: dict[Annotated[str, AfterValidator(str.lower)], Site] = {}
     notify: Several[Annotated[str, AfterValidator(notify_target)]] = ()
+    mend: bool
     browser: Browser
     windows: Annotated[Windows, _numbers(Windows)]
     patience: Annotated[Patience, _numbers(Patience)]

@@ -108,6 +108,7 @@ class Vendor(Model):
             layouts[name] = LayoutRules(
                 signs=[*stop, *_cues(layout.page_signs, Place.PAGE), *_cues(layout.signs, Place.ANSWER)],
                 troubles=[*_trouble_cues(layout.trouble)],
+                signed=bool(stop or layout.page_signs or (layout.signs and layout.finished)),
                 own_window=None if layout.finished else layout.window,
                 provisional_id=layout.turns.id.provisional if layout.turns.id else None,
                 documents={

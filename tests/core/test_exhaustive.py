@@ -26,7 +26,7 @@ LIVE = [name for name in STATES if name not in CHART.finals]
 NEEDS = {
     "complete": "ready !in_flight has_answer window_elapsed captured !error_shown !flaw_shown"
     " !trouble_outstanding !stream_in_doubt !ended_with_stream !cut_by_reload !stopped_at_limit"
-    " !report_missing",
+    " !report_missing !unchecked",
     "stable": "quiet has_answer !text_changed",
     "sent": "ready",
     "sending": "admitted draft_ready !walled !step_failed !out_of_time",
@@ -40,6 +40,7 @@ NEEDS = {
     "start": "plan_waiting settled !plan_started",
     "recheck": "recheck_due",
     "search": "try_failed !reopenable !throttled !search_over",
+    "mend": "!unmended !walled !out_of_time",
     "scroll": "turn_unmounted",
 }
 FAILURES = [
@@ -47,6 +48,7 @@ FAILURES = [
     for cause in (
         "error_shown !stream_in_doubt",
         "stream_in_doubt reload_due throttled",
+        "unmended",
         "prompt_withdrawn",
         "stuck_in_flight",
         "flaw_shown settled",
@@ -59,7 +61,7 @@ FAILURES = [
 # The same for single edges; one of the alternatives must hold.
 EDGE_NEEDS = {
     ("queued", "reattach"): ["history_to_fetch"],
-    ("queued", "failed"): ["step_failed", "page_unusable", "chat_forgotten", "out_of_time"],
+    ("queued", "failed"): ["step_failed", "page_unusable", "chat_forgotten", "out_of_time", "unmended"],
     ("reattach", "sent"): ["!committed"],
     ("reattach", "polling"): ["ready"],
     ("reattach", "reopen"): ["try_failed reopenable !throttled", "reload_earned"],
@@ -67,6 +69,7 @@ EDGE_NEEDS = {
     ("sending", "reattach"): ["adrift", "reload_earned", "commit_overdue findable"],
     ("reattach", "failed"): [
         "error_shown !stream_in_doubt",
+        "unmended",
         "try_failed throttled",
         "try_failed reopenable tries_spent",
         "try_failed !reopenable search_over",
@@ -77,6 +80,7 @@ EDGE_NEEDS = {
     ("sending", "failed"): [
         "error_shown",
         "trouble_outstanding settled",
+        "unmended",
         "stopped_at_limit settled",
         "commit_overdue !ready",
     ],

@@ -7,6 +7,7 @@ const FindComposer = (() => {
   const SEND = /\b(?:send|submit|ask|go|senden|envoyer|enviar|invia|arrow ?up\w*|paper ?(?:air)?plane)\b|送信|发送|傳送|보내기|отправить|[➤➢↑⏎]/;
   const STOP = /\b(?:stop\w*|abort|cancel|interrupt|halt|square|arrêter|detener|parar)\b|停止|중지|остановить|[■⏹◼]/;
   const OTHER = /\b(?:clear|delete|remove|reset|undo|retry|regenerate|attach\w*|upload|files?|voice|mic\w*|dictat\w*|record|search|expand|enhance|improve|feedback|report|share|e ?mail|new|close|settings?|scroll|sign|log ?(?:in|out)|buy|upgrade|publish)\b/;
+  const TOGGLE = '[aria-haspopup]:not([aria-haspopup="false"]), [aria-pressed], [aria-checked], [type="reset"]';
   const DISMISS = /^ ?(?:close|dismiss|got it|not now|maybe later|skip)(?: (?:dialog|modal|window))? ?$/;
   const SIGN_IN = /\b(?:sign ?in|log ?in|sign ?up|continue with|sso|anmelden)\b/;
 
@@ -20,8 +21,12 @@ const FindComposer = (() => {
     return [caption(control), ...[control, ...wrapper, ...all(control, "*")].map(Selectors.words)].join(" ").replace(/\btype (?:submit|button)\b/g, "");
   }
 
+  const labelOf = (element) => `${said(element, "placeholder", "aria-label", "data-placeholder", "name", "id", "data-testid")} ${Selectors.spaced(Snapshots.live(element).labels?.[0]?.textContent ?? "")}`;
+  /** A one-line field may as well be a search, unless its label says otherwise. */
+  const forChat = (element) => !element.matches("input") || CHAT.test(labelOf(element));
+
   function merit(element) {
-    const label = `${said(element, "placeholder", "aria-label", "data-placeholder", "name", "id", "data-testid")} ${Selectors.spaced(Snapshots.live(element).labels?.[0]?.textContent ?? "")}`;
+    const label = labelOf(element);
     const around = Snapshots.lineage(element).slice(0, 5).map(Selectors.words).join(" ").replaceAll("type text", "");
     const [chat, other] = [CHAT.test(label), NOT_CHAT.test(label)];
     return (element.matches("input") ? 0 : 2) + (chat ? 2 : 0) + (CHAT.test(around) ? 1 : 0) + (hasFocus(Snapshots.live(element)) ? 1 : 0)
@@ -58,6 +63,7 @@ const FindComposer = (() => {
     return STOP.test(described) && !/\b(?:voice|record\w*|dictat\w*|speak\w*|upload)\b/.test(caption(control));
   }
 
+  const mightStop = (control) => !control.matches(TOGGLE) && !OTHER.test(describe(control)) && !SEND.test(caption(control));
   const look = (control) => `${Selectors.kind(control)} ${caption(control)} ${all(control, "*").map(Selectors.kind)}`;
   const state = (control) => `${look(control)} ${disabled(control)}`;
 
@@ -66,7 +72,7 @@ const FindComposer = (() => {
     const [earlier] = empty ? editors(empty) : [];
     const before = earlier ? beside(empty, earlier) : [];
     const now = beside(shot, editor);
-    const harmless = now.filter((control) => !disabled(control) && !control.matches('[aria-haspopup]:not([aria-haspopup="false"]), [aria-pressed], [aria-checked], [type="reset"]')
+    const harmless = now.filter((control) => !disabled(control) && !control.matches(TOGGLE)
       && !OTHER.test(SEND.test(caption(control)) ? caption(control) : describe(control)) && !isStop(control)
       && !now.some((inner) => inner !== control && within(inner, control)));
     const woke = (control) => earlier && !before.some((old) => state(old) === state(control));
@@ -117,5 +123,5 @@ const FindComposer = (() => {
     return offers || Snapshots.showing(shot, 'input[type="password"]').length > 0 || /\b(?:login|signin|auth)\b/.test(location.pathname);
   }
 
-  return { EDITABLE, editors, beside, isStop, caption, state, sender, leadsTo, editorSelector, sendSelector, blocker, asksToSignIn };
+  return { EDITABLE, editors, forChat, beside, isStop, mightStop, caption, state, sender, leadsTo, editorSelector, sendSelector, blocker, asksToSignIn };
 })();

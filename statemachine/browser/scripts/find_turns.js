@@ -13,6 +13,7 @@ const FindTurns = (() => {
   const ROW = /\b(?:turn|row|message|msg|exchange|article|listitem)\b/;
   const NO_ANSWER = /^(?:(?:today|yesterday)?[\s,]*(?:at )?\d{1,2}:\d\d(?::\d\d)?\s*(?:[ap]m)?|just now|(?:thinking|typing|loading|generating|processing|working)?[\s.…·•▍▌█|]*|(?:thought|worked) for .{1,20})$/i;
   const ASIDE = 'nav, aside, [role="navigation"], [role="dialog"], [role="tooltip"], [role="alert"], [role="status"]';
+  const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
   const LASTING_ID = /[0-9a-f]{8}-[0-9a-f]{4}-|[0-9a-f]{12}|(?=[a-z]*\d)[a-z0-9]{16}/i;
 
   // What a site that renders the prompt leaves out or replaces: a fence, a list's number, a link's target, a tag, TeX.
@@ -184,7 +185,7 @@ const FindTurns = (() => {
     return Snapshots.lineage(inner, parentOf(element)).reverse().filter((each) => size(each) === whole);
   }
 
-  const idsOf = (element) => [...element.attributes].filter(({ name, value }) => /^(?:id|data-[\w-]*(?:id|key))$/.test(name) && LASTING_ID.test(value));
+  const idsOf = (element) => [...element.attributes].filter(({ name, value }) => (/^(?:id|data-[\w-]*(?:id|key))$/.test(name) ? LASTING_ID.test(value) : name.startsWith("data-") && UUID.test(value)));
 
   /** Writes selectors for the `exchanges` of a snapshot, the last of which is ours. A `known` one stays if it fits,
    * and failing that, one that has been `proven` since. */
@@ -229,7 +230,9 @@ const FindTurns = (() => {
       const [asking, answering] = [cores(shot, this.asking, this.echo), cores(shot, this.answer.side, this.answer.body)];
       const levels = boxes.length ? boxes.toReversed() : asking;
       const whole = (selector) => holds(selector) && (boxes.length ? boxes : answering).includes(rowOf(this.answer.body, selector));
-      const shared = choose(levels, (selector) => whole(selector) && early(selector)) ?? choose(levels, whole);
+      // A spacer after the last turn would hide that turn's marker.
+      const worded = (selector) => whole(selector) && Snapshots.showing(shot, selector).every((each) => Snapshots.runsIn(shot, each).length);
+      const shared = choose(levels, (selector) => worded(selector) && early(selector)) ?? choose(levels, worded) ?? choose(levels, whole);
       const oneSide = (elements, inner) => choose(elements, (selector) => exchanges.every((each) => rowOf(inner(each), selector)) && elements.includes(rowOf(inner(this), selector)));
       if (shared && !/^(?:.* )?(?:div|span)$/.test(shared)) return shared;
       const pair = [oneSide(asking, ({ echo }) => echo), oneSide(answering, ({ answer }) => answer.body)];

@@ -24,6 +24,7 @@ api.configure = (spec) => {
   const bad = spec.selectors.find(([, selector]) => api.refused([selector]).length);
   if (bad) throw new Error(`layouts.${bad[0]}: '${bad[1]}' is not a valid selector`);
   ({ bare, chatList } = spec);
+  view.rows = null; // So that the layout is detected anew.
   layouts = spec.layouts.map(withCards);
 };
 
@@ -125,7 +126,7 @@ const hasOwnText = (element) => [...element.childNodes].some((node) => node.node
 /** Splits our rows into the answer's blocks and the frame around them. */
 function scanExchange(rows, layout) {
   const { answer, turns } = layout;
-  const found = { blocks: [], media: [], embedded: [], asides: [], hits: new Hits(layout.exchange), finished: false, confirmed: false };
+  const found = { blocks: [], media: [], embedded: [], asides: [], trailing: [], hits: new Hits(layout.exchange), finished: false, confirmed: false };
   const aside = either(answer.drop, answer.after);
   const media = either(answer.images, answer.files);
   const scan = (root, answering) => walk(root, (element) => {
@@ -142,10 +143,13 @@ function scanExchange(rows, layout) {
     if (answering && is(element, media)) found.media.push(element);
     if (answering && is(element, answer.served?.selector)) found.served = element.getAttribute(answer.served.attribute);
     if (!element.matches(answer.block)) {
-      if (answering && hasOwnText(element) && !element.closest(FURNITURE) && shown(element)) found.asides.push(element);
+      if (answering && hasOwnText(element) && !element.closest(FURNITURE) && shown(element)) {
+        found.asides.push(element);
+        if (!closest(element, either(answer.chrome, "a[href]"))) found.trailing.push(element);
+      }
       return true;
     }
-    if (answering) found.blocks.push(element);
+    if (answering) found.blocks.push(element), (found.trailing = []);
     return false;
   });
   for (const row of rows) {
@@ -210,6 +214,7 @@ function readExchange(own, layout, pageHits, exact) {
   return {
     hits: hits.texts(either(FURNITURE, layout.answer.drop, layout.answer.block, layout.turns.user)),
     asides: found.asides.slice(-12).map((element) => textOf(element, FURNITURE, SHORT_REPLY)),
+    trailing: view.signs.length ? [] : found.trailing.slice(0, 12).map((element) => textOf(element, FURNITURE, SHORT_REPLY)),
     finished: found.finished,
     confirmed: found.confirmed,
     served: found.served ?? null,

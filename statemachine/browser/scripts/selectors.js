@@ -14,7 +14,7 @@ const Selectors = (() => {
 
   /** A hash, a counter or an id. */
   function generated(name) {
-    const gibberish = (part) => /\d/.test(part) || /^[^aeiouy]{5,}$/i.test(part) || (part.length <= 8 && /[A-Z][a-z]?[A-Z].*[a-z]|[a-z][A-Z]{2}/.test(part));
+    const gibberish = (part) => /\d/.test(part) || (part.length <= 8 && /[A-Z][a-z]?[A-Z].*[a-z]|[a-z][A-Z]{2}/.test(part));
     return /^(?:css|sc|svelte|jsx|astro|radix|ng|data-v)-|emotion|^_|__[\w-]{5}$(?<=[A-Z].{0,4})|[«:]r\w*[»:]/.test(name) || name.split(/[^a-zA-Z0-9]+/).some(gibberish);
   }
 
@@ -42,7 +42,7 @@ const Selectors = (() => {
 
   function classTraits(name) {
     if (UTILITY.test(name)) return /^[a-z][a-z-]*(?:-\d00)?$/.test(name) ? [[`.${name}`, 8]] : [];
-    if (!generated(name)) return [[`.${CSS.escape(name)}`, 4]];
+    if (!generated(name)) return [[`.${CSS.escape(name)}`, /^[^aeiouy]{5,}$/i.test(name) ? 8.5 : 4]]; // With no vowel, it may be a hash.
     const [, stem] = name.match(/^_?([a-zA-Z_-]{5,}?)[-_]+[\w]{5,8}(?:_\d+)?$/) ?? []; // A CSS module's own name.
     return stem && !generated(`${stem}-`) ? [[`[class*=${quoted(stem)}]`, 5.5]] : [];
   }
@@ -81,10 +81,12 @@ const Selectors = (() => {
     const outer = Snapshots.lineage(element.parentElement).filter((each) => each.getRootNode() === tree && !each.matches("html"));
     const inner = [...element.querySelectorAll("*")].slice(0, 40);
     const [parents, ancestors, hosts, parts] = [priced(outer.slice(0, 1), 5), priced(outer, scoped ? 8 : 16), priced(tree.host ? [tree.host] : [], 6), priced(inner, 12)];
+    const children = priced([...element.children].slice(0, 10), 4);
     for (const head of heads) {
       for (const trait of parents) add(`${trait.text} > ${head.text}`, head, trait, 1.2);
       for (const trait of ancestors) add(`${trait.text} ${head.text}`, head, trait, 1);
       for (const trait of hosts) add(`:host(${trait.text}) ${head.text}`, head, trait, 1.5);
+      for (const trait of children) add(`${head.text}:has(> ${trait.text})`, head, trait, 2.2);
       for (const trait of parts) add(`${head.text}:has(${trait.text})`, head, trait, 2);
     }
     return found.sort((a, b) => a.cost - b.cost);

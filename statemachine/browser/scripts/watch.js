@@ -1,6 +1,7 @@
 // Watching exchanges, and surveying the page from what was seen. Python's side is discovery.py.
 
-(() => {
+const Watched = (() => {
+  const LARGE = 5000; // Elements. A snapshot of more would slow every session.
   const MOST_SNAPSHOTS = 60;
   const MOST_ELEMENTS = 200_000; // In the snapshots of one exchange.
   const TROUBLE = /error|fail|wrong|unable|limit|denied|invalid|exception/i;
@@ -59,6 +60,7 @@
       selector: editor && (FindComposer.leadsTo(shot, known, editor) ? known : FindComposer.editorSelector(shot, editor, rest)),
       candidates: editors.length,
       plain: Boolean(editor?.matches("textarea, input")),
+      chat: Boolean(editor) && FindComposer.forChat(editor),
       enabled: Boolean(editor) && !editor.matches(":disabled, [readonly]"),
       cover: editor && FindComposer.blocker(shot, editor),
       signIn: FindComposer.asksToSignIn(shot),
@@ -66,6 +68,16 @@
   };
 
   api.noteRest = () => void rest.push((empty = Snapshots.take()));
+
+  /** Notes the page as a session is about to write in it, or with `written` in its editor. Returns how often that shows already. */
+  api.noteBefore = (written) => {
+    const large = document.getElementsByTagName("*").length > LARGE;
+    if (large && !(written && Snapshots.fold(pieces(document.body, either(FURNITURE, FindComposer.EDITABLE), Infinity).join("")).includes(FindTurns.head(written)))) return 0;
+    const shot = Snapshots.take();
+    if (!written && !empty) rest.push((empty = shot));
+    else if (written) rest.push(shot);
+    return written ? FindTurns.echoes(shot, written).length : 0;
+  };
 
   /** Lets the composer work on a page that no layout describes. */
   api.assumeComposer = (composer) => void (view.layout = { composer, turns: {}, answer: {} });
@@ -186,4 +198,6 @@
 
   api.countMatches = (selectors) => selectors.map((selector) => all(document, selector).length);
   api.forgetWatched = () => void (stopWatching(), (rest.length = watched.length = 0), (empty = null));
+
+  return { rest };
 })();

@@ -1,0 +1,135 @@
+"""When a page no longer fits its vendor file, and which of the adapter's proposals to go on with."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .anchor import Anchor, conversation_at, with_last_turn
+from .echo import resembles
+from .facts import Facts
+from .identity import after_host, conversation_id, conversation_pattern
+from .memory import sight
+from .observation import Observation, Request
+from .reading import known_error
+from .site import Site
+from .snapshot import Snapshot
+
+Hooks = Mapping[str, Any]  # Values in vendor-file form, by dotted key.
+BUSY = "page_signs.busy control"
+_NEEDED = (
+    "turns.row",
+    "turns.user",
+    "answer.block",
+    "answer.drop",
+    "answer.after",
+    "markdown.code.line",
+    "markdown.code.gap",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Mend:
+    """How one layout differs from its vendor file. It is stored with the session."""
+
+    layout: str
+    hooks: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Proposal:
+    """What the adapter found from the prompt's echo. It holds the page's words, so it is never stored."""
+
+    hooks: Hooks  # those that it could judge, whether or not they differ from the file's
+    sign: str | None  # a control that was not there at rest, and does not say that it is Stop
+    echoes: int  # how often the prompt shows
+    lacking: str | None  # a part that shows, and that no selector was found for
+    words: str | None  # how an answer opens that the file's block misses
+    below: str = ""  # words under the answer, outside its rows
+    over: str = ""  # words that float over the page
+    compared: bool = False  # these two leave out what was there before the click
+
+
+def missing(shot: Snapshot, seen: Observation, *, clicked: bool) -> str | None:
+    """The hook that this look should have matched, and did not. It may only be late."""
+    if seen.page not in ("known", "unknown") or seen.wall or seen.throttled or seen.outage:
+        return None
+    if not clicked:
+        return None if shot.editor or seen.signs else "composer.editor"
+    if not seen.anchored:
+        return "turns.row"
+    if seen.signs or seen.error or seen.flaw or seen.held:
+        return None
+    return "answer.block" if seen.blank else None if seen.finished or seen.own_window else "finished"
+
+
+def weigh(proposal: Proposal, site: Site, anchor: Anchor, facts: Facts) -> tuple[Hooks, str | None]:
+    """The hooks to go on with, and the one that is broken with no remedy. Two witnesses must agree."""
+    seen, memory, content, hooks = facts.seen, facts.memory, facts.memory.content, dict(proposal.hooks)
+    lacking = proposal.lacking
+    # An older turn may hold the same prompt. After a reload, `anchor.pick` tells them apart by place.
+    echo = proposal.echoes > (0 if anchor.seen or memory.page.reloaded else anchor.echoes)
+    stirred = content.sign_seen or "composer.stop" in hooks or proposal.sign
+    if not echo:
+        return {key: hooks[key] for key in ("composer.stop",) if key in hooks}, None
+    if not (anchor.heard or anchor.seen or stirred):
+        return {}, "turns.row"
+    # Text that the file does not read may be an error in place of the answer.
+    if proposal.words and (memory.trouble.firm or known_error(site, None, proposal.words, loosely=True)):
+        hooks = {key: value for key, value in hooks.items() if key.startswith(("turns.", "detect"))}
+        lacking = "answer.block"
+    if not (seen.signs or seen.notice):
+        said = ((proposal.below, proposal.compared), (proposal.over, False))
+        for reason in filter(None, (known_error(site, None, text, loosely=new) for text, new in said)):
+            lacking = f"trouble.{reason}"
+    # A control proves the end only if the work that it followed was seen.
+    if not (seen.request == Request.ENDED or (content.signed and seen.request != Request.OPEN)):
+        hooks.pop("finished", None)
+    # Any new control passes for a sign only while nothing better is known, and until the stream has ended.
+    if sight(memory, seen) == "outstayed":
+        hooks[BUSY] = None
+    elif proposal.sign and not (content.signed or seen.signs or seen.request == Request.ENDED):
+        hooks[BUSY] = proposal.sign
+    return hooks, None if seen.request == Request.OPEN and seen.anchored else lacking
+
+
+def amended(mend: Mend, found: Hooks, given: Hooks) -> Mend:
+    """`given` has the file's own values. A hook for which that works again leaves the mend."""
+    hooks = {key: value for key, value in {**mend.hooks, **found}.items() if value != given.get(key)}
+    return replace(mend, hooks=hooks)
+
+
+def needed(before: Mend, after: Mend) -> str | None:
+    """The first changed hook without which there is no whole answer."""
+    return next((key for key in _NEEDED if before.hooks.get(key) != after.hooks.get(key)), None)
+
+
+def rebased(anchor: Anchor, shot: Snapshot, prompt: str) -> Anchor:
+    """The baseline that new hooks for the turns would have given. Ours is the sending page's last prompt."""
+    if shot.document != anchor.document or not (shot.turns and resembles(shot.turns[-1].text, prompt)):
+        return anchor
+    return replace(with_last_turn(anchor, shot), echo=anchor.echo, id_final=False)
+
+
+def with_spare(site: Site, anchor: Anchor, shot: Snapshot) -> Anchor:
+    """Notes an address of the sending page that looks like a conversation's, and fits no known pattern."""
+    if anchor.certain or not site.conversation:
+        return replace(anchor, spare=None)
+    for url in [*shot.addresses, *([shot.url] if shot.document == anchor.document else [])][-1:]:
+        known = conversation_at(site, anchor, url) or any(
+            re.search(p, after_host(url)) for p in site.provisional
+        )
+        return replace(anchor, spare=None if known or not address_hooks(site, anchor, url) else url)
+    return anchor
+
+
+def address_hooks(site: Site, anchor: Anchor, url: str) -> Hooks:
+    """The vendor's keys by which `url` names a conversation, if it seems to."""
+    pattern = conversation_pattern(anchor.start or "", [url])
+    if pattern is None or not conversation_at(replace(site, conversation=[pattern]), anchor, url):
+        return {}
+    lead = after_host(url).partition(conversation_id(url, [pattern]) or "")[0]
+    return {
+        "conversation": [*site.conversation, pattern],
+        **({"address": f"{lead}{{id}}"} if site.address else {}),
+    }

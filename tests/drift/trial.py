@@ -1,0 +1,130 @@
+"""One session on a practice skin that has been redesigned, and the verdict from the site's record."""
+
+import random
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
+
+from helpers.harness import HOSTED, eventually
+
+import lastword
+from lastword.practice import PracticeSite
+from lastword.practice.renaming import rule
+from lastword.schema.base import selectors_in
+from lastword.schema.catalog import load_vendor
+
+_NAME = re.compile(
+    r"""\[([\w-]+)(?:([$^*]?=|~=)"([^"]*)"(?: i)?)?\]|([.#][\w-]+)|(?<![\w:-])([a-z]+-[a-z-]+)"""
+)
+# The scripted answer meets none of these, so renaming them would only pad the count.
+_UNMET = re.compile(
+    r"(uploads|picker|modes|documents|ignore|composer\.(click_first|pill)|answer\.(document|images|files|served)"
+    r"|markdown\.(?!code\.(block|body|line)|inline_code)|trouble\.(?!site-error)|.*signs\..*(bar|notice|panel|card))"
+)
+_FIRST = "First comes `inline code`, and then **half** of a sentence, "
+_SECOND = """\
+Here is some code.
+
+```python
+def square(x):
+    return x * x
+```
+
+| Name | Count |
+| --- | --- |
+| one | 1 |
+
+This is the last sentence."""
+WHOLE = [
+    {"think": 0.3},
+    {"commentary": "I should work this out before I answer, and none of this is the answer."},
+    {"say": _FIRST, "over": 0.4},
+    {"pause": 4},  # Twice the finished marker's window.
+    {"say": "and now its end."},
+    {"block": True},
+    {"say": _SECOND, "over": 0.4},
+]
+BROKEN = [{"say": "This answer starts well, and then breaks off in the mid", "over": 0.4}, {"error": True}]
+
+
+@dataclass
+class Trial:
+    skin: str
+    hook: str
+    page: dict  # the practice site's options
+    breaks: bool = False  # the site fails in mid-answer
+    asks: int = 1  # A second one runs on the patch that the first left.
+
+    def run(self, home, vendor):
+        """Each session with its outcome. The vendor is a copy, so that no trial meets another's patch."""
+        shipped = (files("lastword.vendors") / f"{HOSTED[self.skin]}.yaml").read_text("utf-8")
+        (home.vendors / f"{vendor}.yaml").write_text(shipped, "utf-8")
+        with PracticeSite(self.skin, **self.page) as site:
+            site.script(BROKEN if self.breaks else WHOLE)
+            return [self._ask(site, vendor, number) for number in range(self.asks)]
+
+    def _ask(self, site, vendor, number):
+        before = len(site.sends)
+        name = lastword.submit(
+            f"What is question {number} about?", vendor=vendor, url=site.url, timeout=150
+        ).id
+        session = eventually(lambda: (found := lastword.get(name)).done and found, name, 300)
+        sends = site.sends[before:]
+        if len(sends) > 1 or (
+            session.answer is not None and (self.breaks or session.answer != sends[0].answer)
+        ):
+            return session, "wrong results"
+        if self.breaks:
+            return session, "broken answers refused"
+        return session, "named failures" if session.answer is None else "whole answers"
+
+
+def trials(home, skin, seed):
+    """Each hook that the skin's page has, then the address, then all at once."""
+    dice, hooks = random.Random(f"{seed} {skin}"), _hooks(home, skin)
+
+    def page(selectors, **more):
+        names = {name for selector in selectors for name in _names(selector, skin, dice)}
+        return {"renamed": sorted(names), "rename_seed": dice.randrange(1000), **more}
+
+    tried = []
+    for hook, selectors in hooks.items():
+        options = page(selectors)
+        if options["renamed"] and (options["renamed"], breaks := hook.startswith("trouble")) not in tried:
+            tried.append((options["renamed"], breaks))
+            yield Trial(skin, hook, options, breaks)
+    yield Trial(skin, "conversation", {"chat_path": "/thread/"})
+    everything = [selector for selectors in hooks.values() for selector in selectors]
+    yield Trial(skin, "all", page(everything, chat_path="/thread/"), asks=2)
+    yield Trial(skin, "all, on a socket", page(everything, chat_path="/thread/", transport="socket"))
+    yield Trial(skin, "all, with an error", page(everything, chat_path="/thread/"), breaks=True)
+
+
+def _hooks(home, skin):
+    layouts = load_vendor(home, HOSTED[skin]).layouts
+    layout = layouts.get(skin.partition("-")[2]) or next(iter(layouts.values()))
+    hooks = {}
+    for key, selector in selectors_in(layout):
+        if not _UNMET.match(key):
+            hooks.setdefault(re.sub(r"\.\d+$", "", key), []).append(selector)
+    return hooks
+
+
+def _names(selector, skin, dice):
+    """A selector's names that the skin uses. Of a data attribute, the dice take its name or its value."""
+    scripts = files("lastword.practice") / "page"
+    source = (scripts / "skins" / f"{skin}.js").read_text("utf-8") + (scripts / "widgets.js").read_text(
+        "utf-8"
+    )
+    for attribute, operator, value, marked, tag in _NAME.findall(selector):
+        if attribute and operator:
+            whole = attribute.startswith("data-") and dice.random() < 0.3
+            name = attribute if whole else f"{attribute}{operator.replace('~', '')}{value}"
+            used = attribute in source and (value.strip(":-") in source or value in ("true", "in_progress"))
+        else:
+            name = attribute or marked or tag
+            used = re.search(rf"(?<![\w-]){re.escape(name.lstrip('.#'))}(?![\w-])", source)
+        with suppress(ValueError):  # The browser itself acts on it.
+            if used and rule(name) and (operator or not attribute or attribute.startswith("data-")):
+                yield name
