@@ -93,7 +93,7 @@ def _buses(known: SignIn, choice: BrowserChoice) -> Iterator[str]:
         if bus := desktop.get(BUS):
             yield bus
     for desktop in (known.desktop, choice.desktop):
-        usual = Path(desktop.get("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}"), "bus")
+        usual = Path(desktop.get("XDG_RUNTIME_DIR", f"/run/user/{Path('/proc/self').stat().st_uid}"), "bus")
         if os.path.exists(usual):
             yield f"unix:path={usual}"
 
