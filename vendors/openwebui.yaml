@@ -64,7 +64,8 @@ layouts:
     answer:
       block: '#response-content-container > div > :is(.markdown-prose, .whitespace-pre-wrap)'
       # Reasoning is outside the block, except from a plug-in that writes it as the answer's first section.
-      drop: '.markdown-prose > div:first-child:has(> button[aria-expanded])'
+      drop: '.markdown-prose > div:first-child:has(> button[aria-expanded]), button[aria-label^="View source"]'
+      chrome: '#response-message-model-name, .buttons, [class~="my-2.5"] > .mt-4'  # The last has suggested follow-ups.
     signs:
       cursor: '.animate-cursor-pulse'
     finished: '.regenerate-response-button, [id^="speak-button-"], .copy-response-button'

@@ -68,6 +68,8 @@ async def take(
         answer = await convert(await with_documents(tab, seen["answer"], layout, waits, research=research))
     except documents.NotYet:
         return None
+    if answer.early:
+        return None
     if answer.flaw or not (files["count"] or answer.documents):
         return answer if answer.flaw or answer.text else replace(answer, flaw="empty-answer")
     hosts = downloads.Hosts(files["origin"], [*vendor.hosts, *files["hosts"]])

@@ -39,6 +39,7 @@ class Capture:
     files: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()
     report: bool = False  # the text is a research report
+    early: bool = False  # a report says that it is done, but has no text yet
     documents: tuple[tuple[str, str], ...] = ()  # the file name and the content of each side document
 
 
@@ -54,9 +55,11 @@ def convert(answer: Answer) -> Capture:
         from .copied import fill  # Its Markdown parser is slow to import.
 
         tokens = fill(answer["html"], tokens, copied)
-    inner = []
+    inner, early = [], False
     for index, token in enumerate(tokens):
-        if token.get("document") and (document := _document(token["document"])).text:
+        document = _document(token["document"]) if token.get("document") else None
+        early |= bool(document and document.early)
+        if document and document.text:
             tokens[index] = {**token, "text": document.text, "missing": None}
             inner.append(document)
     unread = [*answer["unread"], *_missing(tokens)]
@@ -80,6 +83,7 @@ def convert(answer: Answer) -> Capture:
         warnings=tuple(dict.fromkeys(code for code, _ in warnings)),
         sources=tuple(sources),
         report=report,
+        early=early,
         documents=tuple(document for each in inner for document in each.documents),
     )
 
@@ -88,6 +92,8 @@ def _document(document: Answer) -> Capture:
     document = _with_copy(document)
     read = convert(document)
     text = _without_preface(read.text, document["preface"]) if document["preface"] else read.text
+    if document["preface"] and re.fullmatch(r"(.{0,200}[^.。!)\n])?", text):  # At most its title.
+        return replace(read, text="", early=True)
     if document["report"]:
         listed = [
             f"{number}. [{_literal(source['title'])}]({_destination(source['url'])})"

@@ -9,7 +9,7 @@ from apps.openwebui import running
 
 import lastword
 
-pytestmark = [pytest.mark.apps, pytest.mark.usefixtures("home")]
+pytestmark = [pytest.mark.apps, pytest.mark.usefixtures("own_home")]  # Ports share cookies.
 
 
 @pytest.fixture(scope="module")

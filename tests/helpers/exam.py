@@ -53,7 +53,8 @@ def a_paused_answer_is_waited_for(home, candidate):
     with pytest.raises(lastword.StillRunning):
         lastword.wait(name, limit=3)  # Longer than the window of a finished marker.
     whole = candidate.release()
-    assert (lastword.wait(name).answer, candidate.sends) == (whole, 1)
+    session = lastword.wait(name)
+    assert (session.answer, session.warnings, candidate.sends) == (whole, (), 1), session.detail
 
 
 def a_closed_tab_gives_the_whole_answer_or_none(home, candidate):

@@ -19,7 +19,7 @@ function draw({ place, title, running, blocks }) {
   root ??= document.body.appendChild(Object.assign(document.createElement("iframe"), { id: "root", width: "95%" }));
   const top = place === "app" ? [["button", {}, "Play"]]
     : running ? [line(title), line("Research completed studies first, then compare them."), line("Researching…")]
-    : [line("Research completed in 8m ·"), line("12"), line("citations ·"), line("40"), line("searches"), line(blocks[0]?.[2] ?? title)];
+    : [line("Research completed in 8m ·"), line("12"), line("citations ·"), line("40"), line("searches"), line(blocks[0]?.[0] === "h1" ? blocks[0][2] : title)];
   root.contentDocument.body.replaceChildren(...[...top, ...blocks].map(build));
 }
 
