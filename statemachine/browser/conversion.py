@@ -130,14 +130,17 @@ def _with_copy(document: Answer) -> Answer:
 def _without_preface(text: str, patterns: Sequence[str]) -> str:
     lines = text.split("\n")
     plain = [line.strip("#*_ ") for line in lines]
-    start = 0
-    while start < len(lines) and (
-        not plain[start]
-        or any(re.fullmatch(pattern, plain[start], re.I) for pattern in patterns)
-        or any(line[:1] == "#" and line.strip("#*_ ") == plain[start] for line in lines[start + 1 :][:120])
-    ):
-        start += 1
-    return "\n".join(lines[start:])
+
+    def is_text(index: int) -> bool:
+        numbered = re.fullmatch(r"#+ [\d\W]+", lines[index])  # A heading such as "2026" is no counter.
+        return bool(
+            numbered
+            or (plain[index] and not any(re.fullmatch(each, plain[index], re.I) for each in patterns))
+        )
+
+    texts = filter(is_text, range(len(lines)))
+    first, second = next(texts, len(lines)), next(texts, None)
+    return "\n".join(lines[second if second and plain[first] == plain[second] else first :])
 
 
 def _sources(answer: Answer) -> list[Source]:

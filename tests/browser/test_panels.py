@@ -22,17 +22,19 @@ CLAUDE = """<div data-testid=transcript-row><div data-testid=user-message>Q</div
 <div class=artifact-block-cell>Flow<button aria-label="View Flow" onclick="show()"></button></div></div>
 <aside id=side></aside><script>
 function show() {{
-  side.innerHTML = `<div data-skill-file-viewer><h2 title="{title}"></h2><button aria-label="Copy contents"></button>
-    <div id=wiggle-file-content>{body}</div></div>`;
+  side.innerHTML = `<div data-skill-file-viewer><h2 title="{title}"></h2>
+    <button aria-label="Copy contents"></button><div id=wiggle-file-content>{body}</div></div>`;
   side.querySelector("button").onclick = () => navigator.clipboard.writeText({copy});
   {then}
 }}</script>"""
 GEMINI = """<div class=conversation-container><user-query>Q</user-query><model-response><immersive-entry-chip>
-<gem-processing-card class="completed selected">T</gem-processing-card></immersive-entry-chip></model-response></div>
-<deep-research-immersive-panel><div id=extended-response-markdown-content aria-busy={}><p>Yes.<source-footnote>
-<sup data-turn-source-index=2></sup></source-footnote></p></div></deep-research-immersive-panel>"""
+<gem-processing-card class="completed selected">T</gem-processing-card></immersive-entry-chip>
+</model-response></div><deep-research-immersive-panel>
+<div id=extended-response-markdown-content aria-busy={}><p>Yes.<source-footnote><sup
+data-turn-source-index=2></sup></source-footnote></p></div></deep-research-immersive-panel>"""
 CHATGPT = """<section data-testid=conversation-turn-1 data-turn=user>Q</section>
-<section data-testid=conversation-turn-2><iframe title="internal://deep-research" srcdoc="{}"></iframe></section>"""
+<section data-testid=conversation-turn-2>
+<iframe title="internal://deep-research" srcdoc="{}"></iframe></section>"""
 PILL = """<form><div id=prompt-textarea contenteditable=true style="white-space: pre-wrap"></div>
 <button type=button data-testid=composer-plus-btn onclick="menu.hidden = false">+</button>
 <button data-testid=send-button>Send</button></form>
@@ -40,7 +42,8 @@ PILL = """<form><div id=prompt-textarea contenteditable=true style="white-space:
 function add() {
   menu.hidden = true;
   document.getElementById("prompt-textarea").insertAdjacentHTML("afterbegin",
-    `<span contenteditable=false data-inline-selection-pill data-id=connector_openai_deep_research>Research</span> `);
+    `<span contenteditable=false data-inline-selection-pill
+      data-id=connector_openai_deep_research>Research</span> `);
 }</script>"""
 TEXT = "<div class=standard-markdown>{}</div>"
 DRAWN = TEXT.format("<svg aria-roledescription=flowchart><text>Start</text></svg>")
@@ -86,7 +89,7 @@ CASES = {
 
 
 def on_pages(home, pages, use):
-    """`use(tab, vendor, name)` on each of the named (vendor, html) pages, in a browser that reaches nothing."""
+    """`use(tab, vendor, name)` on each of the named (vendor, html) pages, with no network."""
 
     async def one(browser, name, vendor, html):
         page = await browser.new_page()

@@ -34,6 +34,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--at-once", type=int, default=6, help="sessions in flight")
     parser.add_argument("--headed", action="store_true", help="show the browser; needs a display")
+    parser.add_argument("--research", type=float, default=0.15, help="the share that asks for a report")
     parser.add_argument("--keep", action="store_true", help="keep the home, to look into its sessions")
     options = parser.parse_args()
 
@@ -42,7 +43,7 @@ def main():
         home.vendors.mkdir()
         for vendor in HOSTED.values():
             (home.vendors / f"{vendor}.yaml").write_text("pace: {gap: 0.2}")
-        world = World(home, headed=options.headed)
+        world = World(home, headed=options.headed, research=options.research)
         trials = [Trial(world, options.seed, number) for number in range(options.sessions)]
         counts, endings, tally = Counter(), Counter(), Counter()
         with ThreadPoolExecutor(options.at_once) as pool:
@@ -62,6 +63,9 @@ def main():
     print(f"endings: {listed(endings)}")
     share = tally["returned"] / max(1, tally["kept"])
     print(f"returned {tally['returned']} of the {tally['kept']} answers that the site finished ({share:.1%})")
+    print(
+        f"returned {tally['reports']} reports for {tally['research']} research prompts that reached the site"
+    )
     print(f"{tally['cut unheard']} of {tally['cut']} cut answers passed as whole: nobody heard the cut")
     for name in COUNTS:
         print(f"{counts[name]:5}  {name}")

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 from helpers import faults
 from helpers.harness import HOSTED, eventually
+from helpers.reports import NOTE, report_steps, whole_report
 
 import lastword
 from lastword.browser import launch
@@ -41,7 +42,9 @@ TRANSPORTS = {
     "claude": ("fetch", "channel"),
     "gemini": ("xhr", "channel"),
     "grok": ("socket", "fetch"),
+    "perplexity": ("fetch",),
 }
+RESEARCHERS = ("chatgpt", "chatgpt-classic", "claude", "gemini")
 # What happens to the answer's stream, by weight. The last two leave a fragment that looks finished.
 WIRE = {"nothing": 68, "reset": 16, "disconnect": 8, "cut": 4, "stream_error": 4}
 CAN_SAY = {
@@ -65,8 +68,8 @@ class Fault:
 class World:
     """What the trials share."""
 
-    def __init__(self, home, *, headed):
-        self.home, self.log = home, []
+    def __init__(self, home, *, headed, research):
+        self.home, self.log, self.research = home, [], research
         self.environment = os.environ | {"LASTWORD_HEADLESS": "0" if headed else "1"}
         self.one_at_a_time = threading.Lock()
 
@@ -75,7 +78,8 @@ class Trial:
     def __init__(self, world, seed, number):
         self.world, self.home, self.key = world, world.home, f"chaos-{seed}-{number}"
         self.dice = dice = random.Random(self.key)
-        self.skin = dice.choice(list(HOSTED))
+        self.research = dice.random() < world.research
+        self.skin = dice.choice(RESEARCHERS if self.research else list(HOSTED))
         self.prompt = f"What is the answer to question {number}?"
         self.follows_up = dice.random() < 0.2
         self.page = {"commit_delay": dice.choice([0, 0.4]), "durable_delay": dice.choice([0, 0.3, 1.5])}
@@ -84,7 +88,9 @@ class Trial:
         self.page |= {"transport": transport, "abort_at_end": dice.random() < 0.3}
         self.page |= {"wire_id": dice.random() < 0.7, "list_delay": dice.choice([0, 0, 3])}
         (self.wire,) = dice.choices(list(WIRE), list(WIRE.values()))
-        if self.wire in CAN_SAY and (HOSTED[self.skin], transport) not in CAN_SAY[self.wire]:
+        if self.research or (
+            self.wire in CAN_SAY and (HOSTED[self.skin], transport) not in CAN_SAY[self.wire]
+        ):
             self.wire = "nothing"
         self.plan = sorted(
             (dice.randrange(len(PHASES)), dice.choice([0, dice.random()]), kind)
@@ -96,7 +102,9 @@ class Trial:
     def __str__(self):
         suffered = ", ".join(f"{fault.kind} in {self._state_at(fault.began)}" for fault in self._suffered())
         name = self.session and self.session.id
-        site = f"{self.skin} by {self.page['transport']}, {self.wire} on the wire"
+        site = (
+            f"{self.skin} by {self.page['transport']}, {self.wire} on the wire" + ", research" * self.research
+        )
         return f"{self.key} {name} {site}: {self.ending} {self.findings or ''} after {suffered}"
 
     def run(self):
@@ -107,7 +115,8 @@ class Trial:
             try:
                 for phase, delay, kind in self.plan:
                     if self._reach(phase):
-                        time.sleep(delay if PHASES[phase] != "stable" else delay / 4)
+                        spans = {"stable": 1 / 4, "polling": 6 if self.research else 1}  # past a plan's click
+                        time.sleep(delay * spans.get(PHASES[phase], 1))
                         self._inject(kind)
                 self._open_gates(len(PHASES))
                 with suppress(subprocess.TimeoutExpired):
@@ -122,11 +131,16 @@ class Trial:
     def _script(self):
         """Older turns and the other chat hold the very same prompt, so only identity tells them apart."""
         site, older = self.site, [(self.prompt, "An older answer to the same question.")]
+        if self.research:
+            report = {"elsewhere": "research", "title": "Tides", "text": "# Tides\n\nAn older report."}
+            older = [(self.prompt, [{"say": NOTE}, report])]
         self.url = site.seed(older) if self.follows_up else site.url
         self.other_chat = site.seed(older)
         wire = {"nothing": [], "disconnect": [{"disconnect": 2}]}.get(self.wire, [{self.wire: True}])
         site.script(
-            [
+            report_steps(gate="polling")
+            if self.research
+            else [
                 {"wait": "polling"},
                 {"think": 0.2},
                 {"say": f"This begins the answer of {self.key}. ", "over": 0.3, "rate": 10},
@@ -142,7 +156,14 @@ class Trial:
         command = [sys.executable, "-m", "lastword", "ask", self.prompt, "--key", self.key, "--url", self.url]
         self.output = tempfile.TemporaryFile()  # noqa: SIM115
         self.waiter = subprocess.Popen(
-            [*command, "--vendor", HOSTED[self.skin], "--timeout", str(TIMEOUT)],
+            [
+                *command,
+                "--vendor",
+                HOSTED[self.skin],
+                "--timeout",
+                str(TIMEOUT),
+                *["--research"] * self.research,
+            ],
             stdin=subprocess.DEVNULL,
             stdout=self.output,
             stderr=subprocess.DEVNULL,
@@ -225,6 +246,11 @@ class Trial:
         whole = sends[0].answer if sends and sends[0].finished_at and not sends[0].stopped else None
         answered = self.waiter.returncode == 0
         whole = None if self.wire in CAN_SAY else whole
+        plan_clicks = sends[0].clicks.count("start") if sends else 0
+        if self.research and sends:
+            begun = plan_clicks or self.skin != "gemini"
+            whole = whole_report(self.skin) if begun or not self._hit_at_the_plan() else None
+            self.tally += ["research", *["reports"] * answered]
         if whole:
             self.tally += ["kept", *["returned"] * answered]
         elif sends and self.wire in CAN_SAY:
@@ -236,7 +262,7 @@ class Trial:
         self.tally += ["cut unheard"] * unheard
         found = {
             "wrong answers": printed != (whole if answered else "") and not unheard,
-            "double sends": len(sends) > 1,
+            "double sends": len(sends) > 1 or plan_clicks > 1,
             "answers lost": whole and not answered and not self._never_had_an_address(sends[0]),
             "prompts given up": not sends and (session.sent == "no" or not self._hit_while_sending()),
             "false reports of sent": session.sent == ("no" if sends else "yes"),
@@ -268,6 +294,16 @@ class Trial:
         intent = next(index for index, each in enumerate(self.events) if each.state == "sending")
         before, after = self.events[intent].at, self.events[intent + 1].at
         return any(each.began <= after and each.ended >= before - NOTICE for each in self._suffered())
+
+    def _hit_at_the_plan(self):
+        """The same holds for the click on a research plan."""
+        intents = [index for index, each in enumerate(self.events[:-1]) if "plan_waiting" in each.guards]
+        spans = [(self.events[index].at, self.events[index + 1].at) for index in intents]
+        return any(
+            each.began <= after + NOTICE and each.ended >= before - NOTICE
+            for each in self._suffered()
+            for before, after in spans
+        )
 
     def _never_had_an_address(self, send):
         """The page was taken before it showed its durable address to a runner."""

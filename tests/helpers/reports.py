@@ -1,7 +1,5 @@
 """A scripted research run, and what its report must come out as."""
 
-import re
-
 import pytest
 from helpers.harness import eventually
 
@@ -24,9 +22,9 @@ def skins(usual, *others):
     )
 
 
-def report_steps(*, plan=True):
-    """The turn ends with a note. The report comes after `site.release("go")`."""
-    steps = [{"say": NOTE}, {"launch": "Tides"}, {"wait": "go"}, {"elsewhere": "research", "text": REPORT}]
+def report_steps(*, plan=True, gate="go"):
+    """The turn ends with a note. The report comes after `site.release(gate)`."""
+    steps = [{"say": NOTE}, {"launch": "Tides"}, {"wait": gate}, {"elsewhere": "research", "text": REPORT}]
     return [{"plan": "Tides"}] * plan + steps
 
 
@@ -39,13 +37,14 @@ def coming(name):
     eventually(there, "the wait for the report")
 
 
-def check_report(session, skin):
-    expected = REPORT.replace(' "cite"', "")
+def whole_report(skin):
+    text = "#" * (skin == "claude") + REPORT.replace(' "cite"', "")  # Claude draws headings one level down.
     if skin == "gemini":
-        expected = expected.replace("[Almanac]", "[1]").replace("[Harbour]", "[2]")
+        text = text.replace("[Almanac]", "[1]").replace("[Harbour]", "[2]")
     listed = "\n".join(f"{number}. [{title}]({url})" for number, (title, url) in enumerate(SOURCES, 1))
-    answer = re.sub("^#+", "#", session.answer or "")  # Claude draws headings one level down.
-    assert (answer, session.warnings, session.files) == (f"{expected}\n\n## Sources\n\n{listed}", (), ()), (
-        session
-    )
+    return f"{text}\n\n## Sources\n\n{listed}"
+
+
+def check_report(session, skin):
+    assert (session.answer, session.warnings, session.files) == (whole_report(skin), (), ()), session
     assert [(source["title"], source["url"]) for source in session.sources] == SOURCES
