@@ -42,6 +42,8 @@ def report(sessions: Sequence[Session], path: Path | None, *, quiet: bool = Fals
             say(f"lastword: {label(session) + ' ' if len(sessions) > 1 else ''}{error_for(session)}")
         for warning in session.warnings:
             say(f"{session.id} warning: {warning}")
+        if session.state == "complete" and session.warnings and session.detail:
+            say(f"{session.id} {session.detail}")
         for file in session.files:
             say(f"{session.id} saved {file}")
     if answers and (path or not quiet):

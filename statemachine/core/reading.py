@@ -54,10 +54,15 @@ def interpret(site: Site, shot: Snapshot) -> tuple[Observation, str | None]:
     stopped = {Reason.INTERRUPTED.value: ""} if exchange.stopped else {}
     error, error_text = _first(found(rules.troubles, Place.TURN) | stopped)
     flaw, flaw_text = _first(found(rules.troubles, Place.ANSWER, Place.REPLY))
-    if not (flaw or seen.signs or seen.request == Request.OPEN) and (exchange.chars or exchange.finished):
+    # Some signs stay on after an error, but Stop does not, unless the stream has closed under it.
+    closed = seen.request in (Request.ENDED, Request.UNFINISHED, Request.BROKE)
+    working = seen.request == Request.OPEN or ("stop button" in seen.signs and not closed)
+    if not (flaw or working) and (exchange.chars or exchange.finished):
         # With no answer above them, these words may be one that the hooks have missed.
         flaw_text = " ".join(exchange.trailing)
-        flaw = known_error(site, shot.layout, flaw_text, loosely=bool(exchange.chars))
+        flaw = known_error(
+            site, shot.layout, flaw_text, loosely=bool(exchange.chars) and (closed or not seen.signs)
+        )
         flaw_text = flaw_text if flaw else None
     seen = replace(
         seen,

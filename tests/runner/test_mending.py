@@ -171,7 +171,10 @@ def test_a_patch_is_used_and_shown_and_goes_once_the_file_works_again(home, prac
     assert {"composer.editor", "composer.send", "turns.row"} <= set(hooks)
     second = ask(site)
     assert "layout-drift" in second.warnings
-    assert not [event for event in lastword.events(second.id, limit=0) if event.kind == "note"]
+    before_click = [event for event in lastword.events(second.id, limit=0) if event.state == "queued"]
+    assert "note" not in [event.kind for event in before_click]
+    assert "warning: layout-drift" in (told := cli("watch", second.id).stderr)
+    assert "turns.row" in told
     for command in (["vendors", "list"], ["doctor"], ["doctor", "chatgpt", "--url", site.url]):
         done = cli(*command)
         assert (done.returncode, "turns.row" in done.stdout) == (0, True), done.stdout

@@ -214,7 +214,7 @@ function readExchange(own, layout, pageHits, exact) {
   return {
     hits: hits.texts(either(FURNITURE, layout.answer.drop, layout.answer.block, layout.turns.user)),
     asides: found.asides.slice(-12).map((element) => textOf(element, FURNITURE, SHORT_REPLY)),
-    trailing: view.signs.length ? [] : found.trailing.slice(0, 12).map((element) => textOf(element, FURNITURE, SHORT_REPLY)),
+    trailing: found.trailing.slice(0, 12).map((element) => textOf(element, FURNITURE, SHORT_REPLY)),
     finished: found.finished,
     confirmed: found.confirmed,
     served: found.served ?? null,
