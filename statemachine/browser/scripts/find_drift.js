@@ -59,11 +59,11 @@
     const words = seed && seed.runs.map(({ text }) => text).join("").trim();
     const retry = seed && words.length < 300 && all(seed.element, Snapshots.CONTROL).some((control) => /retry|again/.test(FindComposer.caption(control)));
     const likely = seed && !retry && (seed.prose || seed.rich || left.scope || left.sure || (!find(seed.element, Snapshots.CONTROL) && (words.length > 40 || /[.!?。]$/.test(words) || seed.twin)));
-    return { ...exchange, answer: likely ? exchange.answer : null, words, left, during: [] };
+    return { ...exchange, answer: likely ? exchange.answer : null, words, left, wanted, during: [] };
   }
 
   /** The lowest selector that reads all of the answer, and adds no other text to it. */
-  function block(shot, { prompt, answer, left }, layout, hints) {
+  function block(shot, { prompt, answer, left, wanted }, layout, hints) {
     const { seed } = answer;
     const pieces = [...answer.parts, ...answer.others.filter((each) => !each.chrome && path(each.element) === path(seed.element))];
     const rest = answer.others.filter((each) => !pieces.includes(each) && !each.chrome && each.prose && each.reasoning <= seed.reasoning);
@@ -76,7 +76,9 @@
       const blocks = blocksOf(selector);
       const answers = (each) => pieces.some(({ element }) => within(element, each)) || Snapshots.runsIn(shot, each).length === 0;
       const unread = rest.filter((each) => FindTurns.rowOf(each.element, layout.turns.row) === row && !reads(blocks, each));
-      return pieces.every((each) => reads(blocks, each)) && blocks.every(answers) && size(unread) < size(pieces);
+      const stray = ({ parent }) => !wanted(parent) && !closest(parent, either(layout.answer.drop)) && !pieces.some(({ element }) => within(parent, element));
+      const clean = (each) => answers(each) && !Snapshots.runsIn(shot, each).some(stray);
+      return pieces.every((each) => reads(blocks, each)) && blocks.every(clean) && size(unread) < size(pieces);
     };
     const levels = Snapshots.lineage(lowest, parentOf(row));
     const scoped = (selector) => (left.scope && !closest(levels[0], left.scope)?.matches(selector) ? `${left.scope} ${selector}` : selector);

@@ -160,7 +160,8 @@ const FindTurns = (() => {
     if (start < 0) return null;
     const end = users.findIndex((user, index) => user && index > start);
     const ours = rows.slice(start, end < 0 ? undefined : end);
-    const blocks = answer?.block ? ours.flatMap((row) => outermost(row, answer.block, either(turns.user, answer.drop ?? []))) : [];
+    const found = answer?.block ? ours.flatMap((row) => outermost(row, either(answer.block, answer.after), either(turns.user, answer.drop ?? []))) : [];
+    const blocks = found.slice(found.findLastIndex((each) => is(each, answer.after)) + 1);
     const text = Snapshots.fold(blocks.map((block) => textOf(block, either(FURNITURE, answer.drop ?? []), Infinity)).join(""));
     return { rows: ours, user: users[start], blocks, text };
   }
