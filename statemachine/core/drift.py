@@ -45,6 +45,7 @@ class Proposal:
     echoes: int  # how often the prompt shows
     lacking: str | None  # a part that shows, and that no selector was found for
     words: str | None  # how an answer opens that the file's block misses
+    fits: bool = False  # the file's own hooks find the prompt
     below: str = ""  # words under the answer, outside its rows
     over: str = ""  # words that float over the page
     compared: bool = False  # these two leave out what was there before the click
@@ -72,6 +73,10 @@ def weigh(proposal: Proposal, site: Site, anchor: Anchor, facts: Facts) -> tuple
     stirred = content.sign_seen or "composer.stop" in hooks or proposal.sign
     if not echo:
         return {key: hooks[key] for key in ("composer.stop",) if key in hooks}, None
+    if proposal.fits and not seen.anchored:  # It may be another chat's turn, and nothing has changed.
+        return {
+            key: value for key, value in hooks.items() if key.startswith(("turns.", "answer.block"))
+        }, None
     if not (anchor.heard or anchor.seen or stirred):
         return {}, "turns.row"
     # Text that the file does not read may be an error in place of the answer.

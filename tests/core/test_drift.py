@@ -1,5 +1,7 @@
 """A redesign, as plain values: when to look, when to give up, and what the witnesses must agree on."""
 
+from dataclasses import replace
+
 import pytest
 from helpers.plain_session import EMPTY, FINISHED, NO_TAB, RULES, STREAMING, TEXT, Session
 
@@ -85,6 +87,7 @@ def test_an_echo_needs_a_second_witness_and_must_be_new():
     unsent = Session("sending").read({"document": "first"}).facts
     proposal = Proposal(hooks={"turns.row": "li"}, sign=None, echoes=1, lacking=None, words=None)
     assert weigh(proposal, SITE, Anchor(), unsent) == ({}, "turns.row")
+    assert weigh(replace(proposal, fits=True), SITE, Anchor(), unsent)[1] is None
 
 
 def test_an_error_is_never_mended_into_an_answer():

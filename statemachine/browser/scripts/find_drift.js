@@ -197,6 +197,7 @@
     const { layout, lacking = null, words = null } = reading(shot, prompt, file, proven, known);
     const ours = layout && FindTurns.read(shot, prompt, layout);
     if (ours) {
+      found.fits = layout === file;
       for (const key of ["row", "user", "prompt", "id", "order"]) hooks[`turns.${key}`] = layout.turns[key] ?? null;
       if (!Snapshots.select(shot, file.detect).length) hooks.detect = layout.turns.row;
     }
