@@ -20,8 +20,9 @@ from .readers import readers
 from .recovery import recovery
 from .report import Result, machine, markdown, note
 from .thinking import think
+from .writing import write
 
-ROWS = {row.__name__: row for row in (ask, readers, crowd, recovery, think, probe)}
+ROWS = {row.__name__: row for row in (ask, write, readers, crowd, recovery, think, probe)}
 QUICK = Sizes(runs=1, stored=1000, crowd=6, soak=6, think=12, stream=3)
 
 

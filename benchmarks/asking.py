@@ -1,7 +1,7 @@
 """One question from the shell: the time to send it, and the delay at its end."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from .commands import Run, lastword_command, run
@@ -30,13 +30,11 @@ def ask(lab: Lab) -> Iterator[Result]:
             theirs, cold, warm = [], [], []
 
     ends = [each.at_end for each in warm], [each.at_end for each in theirs]
-    end = beside("The page's last change to `ask` exiting with the answer", *ends, 8)
-    floor = {True: "met", False: "not met", None: "not judged"}[beside("", *ends, 5).passed]
-    yield replace(end, target=f"{end.target}; the least acceptable, 1/5, is {floor}")
+    yield beside("The page's last change to `ask` exiting with the answer", *ends, 10)
     sends = [[each.to_send for each in asks] for asks in (cold, warm, theirs)]
     measure = "Command start to the site receiving the prompt, browser running, runner not"
-    yield beside(measure, sends[0], sends[2], 2)
-    yield beside("The same, runner running", sends[1], sends[2], 5)
+    yield beside(measure, sends[0], sends[2], 2.5)
+    yield beside("The same, runner running", sends[1], sends[2], 6)
 
 
 def ask_oracle(lab: Lab) -> Ask:

@@ -11,7 +11,7 @@ from lastword.practice import scratch
 from .asking import ask_oracle
 from .commands import Broken, megabytes
 from .lab import SENTENCE, Lab, Question
-from .report import Result, note, seconds, times
+from .report import Result, note, times
 
 _FLAT = 0.05
 _SAMPLES = 60
@@ -38,7 +38,7 @@ def crowd(lab: Lab) -> Iterator[Result]:
         delays.append(lab.finish(thinking.pop(0)))
         thinking.append(lab.start())
     yield times(f"Delay at the end with {sizes.crowd} in flight", delays, alone, "that of one session", 2)
-    yield Result(f"The same, when {len(thinking)} end at once", seconds(_rush(lab, thinking)), "", None)
+    yield times(f"The same, when {len(thinking)} end at once", _rush(lab, thinking), alone, "that of one", 3)
 
 
 def _soak(lab: Lab) -> list[float]:

@@ -28,7 +28,7 @@ def seconds(values: Sequence[float]) -> str:
     return f"{median(values):.2f} s ({min(values):.2f}–{max(values):.2f})"
 
 
-def beside(measure: str, ours: Sequence[float], theirs: Sequence[float], parts: int) -> Result:
+def beside(measure: str, ours: Sequence[float], theirs: Sequence[float], parts: float) -> Result:
     target = f"at most 1/{parts} of oracle's"
     if not theirs:
         return Result(measure, seconds(ours), target, None, "skipped")

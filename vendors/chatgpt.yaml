@@ -150,6 +150,7 @@ layouts:
         form[data-chatgpt-composer] button[aria-label="Stop"],
         form[data-chatgpt-composer] button.size-token-button-composer:has(path[d^="M4.5 5.75C4.5 5.05964"])
       # Work is another product behind the same address.
+      piece_chars: &piece 9500  # A paste of over 10,000 characters becomes an attachment.
       click_first: &chat {selector: '[role="radio"][aria-checked="false"]', text: '^Chat$'}
     uploads:
       input: 'form[data-chatgpt-composer] input[type="file"]:not([accept])'
@@ -235,6 +236,7 @@ layouts:
       editor: '#prompt-textarea'
       send: 'button[data-testid="send-button"]'
       stop: 'form :is([data-testid="stop-button"], [data-testid="composer-stop-button"])'
+      piece_chars: *piece
       click_first: *chat
     uploads:
       input: '#upload-files, form input[type="file"]:not([accept])'

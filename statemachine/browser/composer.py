@@ -17,6 +17,7 @@ from .tab import StepFailed, Tab, Unreadable
 
 INSTRUCTION = "The attached text is my whole message. Read it and respond to it as if I had typed it here."
 _REWRITES = 6
+_PIECES_AT_ONCE = 16
 _SETTLE_SECONDS = 0.5
 
 
@@ -254,14 +255,21 @@ class Composer:
 
     async def _put(self, text: str, way: str, size: int, chips: int) -> bool:
         plain = await self._clear()
-        slow = 6 * self.tab.limit
-        for index, piece in enumerate(_pieces(text, size)):
-            if index == 1 and (await self._state())["chips"] > chips:
+        first, *rest = _pieces(text, size)
+        if not await self._add([first], way, plain=plain) or (
+            rest and (await self._state())["chips"] > chips
+        ):
+            return False
+        for at in range(0, len(rest), _PIECES_AT_ONCE):
+            if not await self._add(rest[at : at + _PIECES_AT_ONCE], way, plain=plain):
                 return False
-            if way != "type":
-                if not await self.tab.call("paste", piece, way == "html", limit=slow):
-                    return False
-                continue
+        return True
+
+    async def _add(self, pieces: Sequence[str], way: str, *, plain: bool) -> bool:
+        slow = 6 * self.tab.limit
+        if way != "type":
+            return bool(await self.tab.call("paste", pieces, way == "html", limit=slow))
+        for piece in pieces:
             # A rich editor can take an inserted newline for Enter, and send half a prompt.
             for number, line in enumerate([piece] if plain else piece.split("\n")):
                 if number:
@@ -273,6 +281,7 @@ class Composer:
 
 def _pieces(text: str, size: int) -> Iterator[str]:
     """Cut inside words where possible: editors trim the edges of a paste."""
+    size = size if max(text, default="") <= "\uffff" else (size + 1) // 2  # A page counts an emoji as two.
     while len(text) > size:
         word = re.match(r".*\w(?=\w)", text[: size + 1], re.S)
         cut = word.end() if word else size

@@ -47,9 +47,9 @@ def test_a_vendor_added_by_yaml_alone_gives_the_answer(home, version):
             self.wfile.write(PAGE.replace(old, new).encode())
 
     scratch.prepare(home, {"windows": {"marker": 0.3}})
-    vendor = blocks("vendors.md", "yaml")[1]
+    vendor, outliving = blocks("vendors.md", "yaml")[1:3]
     if "new document" in version:  # Otherwise it could be a reload that cut the answer.
-        vendor = vendor.replace("continues: false", "continues: true")
+        vendor += outliving
     (home.vendors / "mychat.yaml").write_text(vendor)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()

@@ -126,13 +126,17 @@ api.selectDraft = () => {
   return { plain: Boolean(box.select) };
 };
 
-/** A paste event of our own making: the user's clipboard is not involved. False if the editor ignored it. */
-api.paste = (text, asHtml) => {
-  const clipboardData = new DataTransfer();
-  clipboardData.setData("text/plain", text);
-  const lines = entities(text).replaceAll("\n", "<br>");
-  if (asHtml) clipboardData.setData("text/html", `<p data-pm-slice="1 1 []" style="white-space: pre-wrap">${lines}</p>`);
-  return !editor().dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+/** Paste events of our own making: the user's clipboard is not involved. False if the editor ignored one. */
+api.paste = async (pieces, asHtml) => {
+  for (const text of pieces) {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    const lines = entities(text).replaceAll("\n", "<br>");
+    if (asHtml) clipboardData.setData("text/html", `<p data-pm-slice="1 1 []" style="white-space: pre-wrap">${lines}</p>`);
+    if (editor().dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }))) return false;
+    await null; // Some editors commit in a microtask. No frame is drawn between pieces: that is what takes the time.
+  }
+  return true;
 };
 
 /** Sends by the app's own window message. False, with nothing posted, if the composer has changed. */
