@@ -21,6 +21,8 @@ def scripted(site):
 @pytest.mark.parametrize("skin", HOSTED)
 def test_a_learnt_skin_gives_whole_answers_and_no_broken_one(home, practice, skin):
     site = scripted(practice(skin))
+    if skin == "perplexity":  # Its Stop comes too late for an instant answer.
+        site.script([{"say": learnt.SLOW, "over": 2.5}])
     learnt.learn("unseen", site.url)
     assert len(site.sends) == 3
     text = (home.vendors / "unseen.yaml").read_text()

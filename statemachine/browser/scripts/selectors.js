@@ -26,7 +26,7 @@ const Selectors = (() => {
     if (name === "aria-label" || name === "title") {
       // Labels are translated, and outside controls they may quote the chat or name the account.
       const fit = element.matches(Snapshots.CONTROL) || (/\b(?:user|assistant|bot)\b/i.test(value) && !value.includes(":"));
-      return fit && /^[\p{L} ,'.-]{1,40}$/u.test(value) ? [[`[${name}=${quoted(value)}]`, 4.5]] : [];
+      return fit && /^[\p{L} ,'.()+-]{1,40}$/u.test(value) ? [[`[${name}=${quoted(value)}]`, 4.5]] : [];
     }
     if (name !== "id" && !(/^data-[\w-]+$/.test(name) && !generated(name))) return [];
     const cost = test ? 1 : 2.2;
