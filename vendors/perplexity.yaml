@@ -13,6 +13,7 @@ languages: [en]
 # A stopped answer ends like a whole one, and no mark of it is known on the page.
 traffic:
   request: '/rest/sse/perplexity_ask$'
+  begin: '^/rest/sse/perplexity_ask'
   end: '"final_sse_message": ?true'
 
 walls:

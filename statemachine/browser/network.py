@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -18,10 +17,12 @@ _BUFFERS = {"maxResourceBufferSize": 1 << 20, "maxTotalBufferSize": 4 << 20, "ma
 
 
 class NetworkListener:
-    def __init__(self, tab: Tab, patterns: Patterns, wake: Callable[[], None]) -> None:
-        self._tab, self._patterns, self._wake = tab, patterns, wake
+    """It lasts as long as its tab, so that one kept for `resume` is still heard."""
+
+    def __init__(self, tab: Tab, patterns: Patterns) -> None:
+        self._tab, self._patterns = tab, patterns
         self._witness: Witness | None = None  # once a document is heard from its start, or from the click
-        self._started = self._stopped = False
+        self._started = False
         self._rejoining: str | None = None
         self._refusal: int | None = None
         self._loads: set[str] = set()  # requests for the page or its conversation
@@ -38,13 +39,11 @@ class NetworkListener:
         self._rejoining, self._started = conversation, True
         await self._tab.send("Network.enable", **_BUFFERS)
 
-    def stop(self) -> None:
-        self._stopped = True
-
     async def expect(self, prompt: str) -> None:
         if not self._started:  # The tab was opened by an earlier session or runner.
             await self.start(None)
-        self._witness = self._witness or Witness(self._patterns)
+        if not self._witness or self._witness.used:
+            self._witness = Witness(self._patterns)
         self._witness.expect(prompt)
         self._rejoining = ""
 
@@ -56,8 +55,6 @@ class NetworkListener:
         return replace(facts, refusal=self._refusal)
 
     def _queue(self, name: str, event: Event) -> None:
-        if self._stopped:
-            return
         if name == "responseReceived" and event["type"] in _KINDS and self._wanted(event):
             asking = self._tab.send("Network.streamResourceContent", requestId=event["requestId"])
             self._early[event["requestId"]] = asyncio.create_task(asking)
@@ -82,7 +79,7 @@ class NetworkListener:
             with suppress(Unreadable):
                 await _HANDLED[name](self, event["requestId"], event)
         if before != (self._witness and self._witness.facts):
-            self._wake()
+            self._tab.wake()
 
     async def _requested(self, id: str, event: Event) -> None:
         request = event["request"]
@@ -109,7 +106,7 @@ class NetworkListener:
             self._new_document()
         if not (witness := self._witness):
             return
-        witness.answered(id)
+        witness.answered(id, status)
         data = b""
         if early:
             try:
@@ -142,7 +139,7 @@ class NetworkListener:
         self._streaming.discard(id)
         self._loads.discard(id)
         if self._witness:
-            self._witness.closed(id, failed=failed)
+            self._witness.closed(id, failed=failed, aborted="errorText" in event and not failed)
 
     async def _socket(self, id: str, event: Event) -> None:
         if self._witness:
@@ -150,16 +147,24 @@ class NetworkListener:
 
     async def _frame_sent(self, id: str, event: Event) -> None:
         if self._witness and self._witness.expecting:
+            self._witness.framed(id)
             self._witness.sent(id, _payload(event).decode(errors="replace"))
 
     async def _frame_received(self, id: str, event: Event) -> None:
         if self._witness:
+            self._witness.framed(id)
             self._witness.received(id, len(payload := _payload(event)), payload)
 
     def _new_document(self) -> None:
         self._witness, self._streaming = Witness(self._patterns), set()
         if self._rejoining is not None:
             self._witness.rejoin(self._rejoining)
+
+
+def listener_of(tab: Tab, patterns: Patterns) -> NetworkListener:
+    if not isinstance(tab.listener, NetworkListener):
+        tab.listener = NetworkListener(tab, patterns)
+    return tab.listener
 
 
 def _payload(event: Event) -> bytes:

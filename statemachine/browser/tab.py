@@ -54,7 +54,8 @@ class Tab:
         self.page, self.target, self._cdp = page, target, cdp
         self.owned = self.gone = False
         self.limit = 5.0
-        self._wake: Callable[[], None] = lambda: None
+        self.listener: object = None  # See network.py.
+        self.wake: Callable[[], None] = lambda: None
         self._spec: dict[str, Any] = {}
         self._world: int | None = None
         self._frames: dict[str, Tab] = {}
@@ -72,12 +73,12 @@ class Tab:
         self, spec: dict[str, Any], limit: float, wake: Callable[[], None], moved: Callable[[str], None]
     ) -> None:
         """`moved` gets each address that the page takes without loading a new document."""
-        self._spec, self.limit, self._wake, self._moved = spec, limit, wake, moved
+        self._spec, self.limit, self.wake, self._moved = spec, limit, wake, moved
         self._world = None
         if not self.owned:
             self.owned = True
             self._cdp.on("Page.navigatedWithinDocument", self._on_move)
-            self._cdp.on("Page.domContentEventFired", lambda _: self._wake())
+            self._cdp.on("Page.domContentEventFired", lambda _: self.wake())
 
     async def refit(self, spec: dict[str, Any]) -> None:
         """Other selectors, with all that our scripts have seen of the page kept."""
@@ -89,7 +90,7 @@ class Tab:
 
     def lose(self) -> None:
         self.gone = True
-        self._wake()
+        self.wake()
 
     async def send(self, method: str, limit: float | None = None, /, **params: Any) -> dict[str, Any]:
         return await self.do(self._cdp.send(method, params), limit)
@@ -201,7 +202,7 @@ class Tab:
     def _on_move(self, event: dict[str, Any]) -> None:
         if event["frameId"] == self.target:
             self._moved(event["url"])
-            self._wake()
+            self.wake()
 
     async def _install(self) -> int:
         name = f"lastword-{secrets.token_hex(4)}"

@@ -88,7 +88,7 @@ def weigh(proposal: Proposal, site: Site, anchor: Anchor, facts: Facts) -> tuple
         for reason in filter(None, (known_error(site, None, text, loosely=new) for text, new in said)):
             lacking = f"trouble.{reason}"
     # A control proves the end only if the work that it followed was seen.
-    if not (seen.request == Request.ENDED or (content.signed and seen.request != Request.OPEN)):
+    if not (facts.stream_ended or (content.signed and seen.request != Request.OPEN)):
         hooks.pop("finished", None)
     # Any new control passes for a sign only while nothing better is known, and until the stream has ended.
     if sight(memory, seen) == "outstayed":

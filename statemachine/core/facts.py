@@ -62,18 +62,21 @@ class Facts:
         if seen.request == Request.OPEN:
             if signs_work and seen.finished:
                 return windows.marker
-            return silence if seen.finished or (signs_work and seen.own_window) else float("inf")
+            return silence if seen.finished or seen.own_window else float("inf")
         # A marker that showed while the text grew proves no more than they do. Once may be late drawing.
-        if unsigned and seen.request != Request.ENDED and (content.marked_growth > 1 or not seen.finished):
+        if unsigned and not self.stream_ended and (content.marked_growth > 1 or not seen.finished):
             return max(silence, seen.own_window or 0)
         if not seen.finished:
             usual = seen.own_window or windows.no_marker
-            unproven = not (signs_work or seen.own_window or seen.request == Request.ENDED)
+            unproven = not (signs_work or seen.own_window or self.stream_ended)
             return max(usual, silence) if memory.stream.gap or unproven else usual
-        # A request that the answer long outlived was handed over, and its end proves nothing.
-        ended = memory.stream.ended_at
-        request_agrees = ended is not None and memory.content.changed_at - ended <= windows.marker
-        return windows.confirmed if seen.confirmed or request_agrees else windows.marker
+        return windows.confirmed if seen.confirmed or self.stream_ended else windows.marker
+
+    @property
+    def stream_ended(self) -> bool:
+        """With the answer. A request that the answer long outlived only started it, and proves nothing."""
+        ended = self.memory.stream.ended_at
+        return ended is not None and self.memory.content.changed_at - ended <= self.rules.windows.marker
 
     @property
     def lateness(self) -> float:

@@ -230,9 +230,11 @@ def recheck_due(f: Facts) -> Verdict:
     if not ready(f):
         return f.tried_for >= f.back_off(1 + recovery.attempts // 3)
     silent = f.since(max(memory.content.changed_at, recovery.tried_at or 0))
-    overdue = silent >= f.rules.patience.silence * 2 ** min(recovery.attempts, 3)
+    # An open request is a sign of life, but a proxy can drop a connection without a word.
+    doublings = recovery.attempts + 2 * (seen.request == Request.OPEN)
+    overdue = silent >= f.rules.patience.silence * 2 ** min(doublings, 3)
     unfinished = seen.report == Report.COMING or (in_flight(f) and not seen.finished)
-    return f.reloadable and unfinished and seen.request != Request.OPEN and overdue
+    return f.reloadable and unfinished and overdue
 
 
 # Sending
@@ -320,20 +322,17 @@ def commit_overdue(f: Facts) -> Verdict:
 @guard
 def stream_in_doubt(f: Facts) -> Verdict:
     """The stream broke or went unheard, and no fresh load has yet shown what the site has."""
-    memory = f.memory
-    no_further = (
-        memory.trouble.reason == Reason.STREAM_BROKE
-        and memory.stream.reloads <= f.rules.patience.reopen_tries
-    )
-    return f.reloadable and not memory.trouble.firm and (memory.stream.gap or no_further)
+    stream, trouble, tries = f.memory.stream, f.memory.trouble, f.rules.patience.reopen_tries
+    no_further = trouble.reason == Reason.STREAM_BROKE and stream.reloads <= tries
+    return f.reloadable and not trouble.firm and (no_further or (stream.gap and stream.reloads <= 3 * tries))
 
 
 @guard
 def ended_with_stream(f: Facts) -> Verdict:
     """The stream closed with no good end, the text stopped with it, and no fresh load can check it."""
-    closed = f.memory.stream.closed_at
-    lagged = closed is not None and f.memory.content.changed_at - closed <= f.rules.patience.read_gap
-    return lagged and has_answer(f) and not f.reloadable
+    stream = f.memory.stream
+    closed = stream.closed_at is not None and stream.state != Request.BROKE  # A break is trouble.
+    return closed and not stream.outlived and has_answer(f) and not f.reloadable
 
 
 @guard
@@ -360,9 +359,7 @@ def unchecked(f: Facts) -> Verdict:
         return False
     if not clicked(f):
         return seen.mended and seen.draft
-    signs_unproven = seen.signed and not (
-        f.memory.content.signed or seen.confirmed or seen.request == Request.ENDED
-    )
+    signs_unproven = seen.signed and not (f.memory.content.signed or seen.confirmed or f.stream_ended)
     doubt = seen.mended if seen.signs else has_answer(f) and (seen.mended or seen.misfit or signs_unproven)
     return ready(f) and doubt and not (seen.error or seen.flaw)
 

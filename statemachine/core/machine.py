@@ -11,7 +11,7 @@ from .facts import Facts
 from .guards import GUARDS, Verdict
 from .memory import Memory, after_move, after_read, resumed
 from .names import Action, State, Trigger
-from .observation import Observation
+from .observation import Observation, Request
 from .reasons import Reason
 from .rules import Rules
 
@@ -51,6 +51,7 @@ class Step:
         found = {
             "no-finished-marker": not seen.finished and seen.own_window is None,
             "response-recovered-after-timeout": self.facts.memory.deadline.overdue_since is not None,
+            "stream-unheard": seen.request == Request.UNHEARD and self.facts.memory.stream.gap,
             "language-not-covered": seen.foreign,
         }
         return tuple(name for name, applies in found.items() if applies)

@@ -68,7 +68,8 @@ class Content:
 class Stream:
     state: Request | None = None
     ended_at: float | None = None
-    closed_at: float | None = None  # with no word of a good end
+    closed_at: float | None = None  # it broke, or gave no word of a good end
+    outlived: bool = False  # the answer was still being written long after that, so it has another way
     gap: bool = False  # this document's stream broke, or went unheard before it ended
     reloads: int = 0  # made for that cause
     reloaded_at: float | None = None
@@ -132,8 +133,8 @@ def after_read(memory: Memory, seen: Observation, state: State, rules: Rules) ->
         sending = replace(sending, conversation=seen.conversation)
     if slept:  # A sleep uses up the deadline, but no patience.
         recovery = replace(recovery, entered_at=now, tried_at=None if recovery.tried_at is None else now)
-    stream = _stream(memory.stream, seen, page, went_on=content.changed and bool(seen.signs))
-    trouble = _trouble(memory, seen, page, ours=ours)
+    stream = _stream(memory.stream, seen, page, rules, went_on=content.changed and bool(seen.signs))
+    trouble = _trouble(memory, seen, page, stream, ours=ours)
     drift = _drift(memory.drift, seen, restarted=content.changed or page.navigated or slept)
     return Memory(deadline, sending, page, content, stream, trouble, recovery, drift)
 
@@ -191,20 +192,30 @@ def _content(
     )
 
 
-def _stream(old: Stream, seen: Observation, page: PageMemory, *, went_on: bool) -> Stream:
+def _stream(old: Stream, seen: Observation, page: PageMemory, rules: Rules, *, went_on: bool) -> Stream:
     if page.navigated:
         old = Stream(reloads=old.reloads, reloaded_at=old.reloaded_at)
-    if seen.request == Request.UNHEARD and old.ended_at is not None:
-        return replace(old, state=seen.request)  # An earlier runner heard it end.
-    gap = seen.request in (Request.BROKE, Request.RESUMED, Request.UNFINISHED, Request.UNHEARD)
-    reconnected = seen.request is not None and went_on
-    ended_at = _since(old.ended_at, seen.at) if seen.request == Request.ENDED else None
-    closed_at = _since(old.closed_at, seen.at) if seen.request == Request.UNFINISHED else None
-    gap = gap or (old.gap and not reconnected)
-    return replace(old, state=seen.request, ended_at=ended_at, closed_at=closed_at, gap=gap)
+    if seen.page != "known":
+        return replace(old, state=seen.request)
+    if seen.request == Request.UNHEARD:  # What an earlier runner heard still holds.
+        return replace(old, state=seen.request, gap=old.ended_at is None)
+    # A hand-off closes its request too, and loses nothing.
+    handed_off = old.state == Request.UNFINISHED and seen.request in (Request.OPEN, Request.ENDED)
+    mended = handed_off or (seen.request is not None and went_on)
+    closed = seen.request in (Request.BROKE, Request.UNFINISHED)
+    closed_at = _since(old.closed_at, seen.at) if closed else None
+    late = closed_at is not None and seen.at - closed_at > rules.patience.read_gap
+    return replace(
+        old,
+        state=seen.request,
+        ended_at=_since(old.ended_at, seen.at) if seen.request == Request.ENDED else None,
+        closed_at=closed_at,
+        outlived=late and (old.outlived or went_on),
+        gap=closed or seen.request == Request.RESUMED or (old.gap and not mended),
+    )
 
 
-def _trouble(memory: Memory, seen: Observation, page: PageMemory, *, ours: bool) -> Trouble:
+def _trouble(memory: Memory, seen: Observation, page: PageMemory, stream: Stream, *, ours: bool) -> Trouble:
     old, content = memory.trouble, memory.content
     if not memory.sending.clicked:
         return Trouble(old_notice=seen.notice_digest)
@@ -217,15 +228,18 @@ def _trouble(memory: Memory, seen: Observation, page: PageMemory, *, ours: bool)
         shown = seen.error or flaw or (seen.notice if seen.notice_digest != old.old_notice else None)
     # A connection that drops once the page has been seen finished and calm only calls for a fresh load.
     late = content.finished and content.calm_since is not None and old.reason != Reason.STREAM_BROKE
-    broke = Reason.STREAM_BROKE if seen.request == Request.BROKE and not late else None
+    broke = Reason.STREAM_BROKE if seen.request == Request.BROKE and not (late or stream.outlived) else None
+    if seen.request not in (None, Request.UNHEARD) and not page.reloaded:
+        old = replace(old, firm=False)  # The witness that said it still speaks, and knows of any retry.
     if firm := seen.stream_says or (old.reason if old.firm else None):
         return replace(old, reason=firm, digest=digest, chars=chars, firm=True)
     went_on = ours and bool(seen.signs) and seen.digest != content.digest
     old = replace(old, limited=(ours and seen.throttled) or (old.limited and not went_on))
     if shown or broke:
         return replace(old, reason=shown or broke, digest=digest, chars=chars)
-    other_text = digest != old.digest and chars != old.chars
-    if other_text and (seen.signs or seen.finished or seen.own_window):
+    # A fresh load may show less than the page had, from the site's last checkpoint.
+    further = chars != old.chars if seen.signs else chars > old.chars and (seen.finished or seen.own_window)
+    if digest != old.digest and further:
         return replace(old, reason=None, digest="", chars=0)
     return old
 

@@ -1,7 +1,15 @@
 """The request witness: which connection carries the answer, and what became of it.
 
 It is told of a document's connections as they open, receive and close. It decodes no vendor's format, and
-keeps only a short tail of each stream.
+keeps only a short tail of each stream. The request's state follows from the last of these events:
+
+    the prompt goes in a request, or on a socket                      open, moved
+    answer data comes by another connection                           moved; open if its end can be told
+    the vendor's pattern for the end is heard                         ended, for good
+    our request closes, and the vendor file describes its stream      unfinished
+    it closes otherwise; the page aborts it                           ended; moved
+    it is reset, or a socket closes that was not meant to             broke
+    after that, the page reads another stream                         resumed
 """
 
 import base64
@@ -59,11 +67,19 @@ class Witness:
         self._conversation: str | None = None
         self._said: set[Reason] = set()
         self._lost_socket: str | None = None
-        self._active = self._launched = False
+        self._active = self._launched = self._accepted = False
+        self._refused: Reason | None = None
+        self._word = ""
+        self._channel: str | None = None  # the path of a standing request that has brought answer data
 
     def expect(self, prompt: str) -> None:
         """The prompt is about to be sent from this document."""
-        self._needle = _plain(prompt[:2000])[:64] or None
+        self._needle = fold(_unescaped(prompt[:2000]))[:64] or None
+        self._word = max(re.findall(r"[^\W_]+", _unescaped(prompt[:2000])), key=len, default="")
+
+    @property
+    def used(self) -> bool:
+        return self._needle is not None
 
     def rejoin(self, conversation: str) -> None:
         """This document loads a conversation whose prompt went earlier, so any stream may be its answer."""
@@ -71,11 +87,14 @@ class Witness:
 
     @property
     def expecting(self) -> bool:
-        return self._needle is not None and not (self._streamed or self._hinted)
+        """The prompt may yet go, or go again: pages retry after an error."""
+        failed = self._said == {Reason.SITE_ERROR} or (self._refused and not self._accepted)
+        return self.used and (bool(failed) or not (self._streamed or self._hinted))
 
     @property
     def facts(self) -> Traffic:
         says = next((reason for reason in self._patterns.troubles if reason in self._said), None)
+        says = says or (None if self._accepted else self._refused)
         return Traffic(
             request=self._request, conversation=self._conversation, says=says, launched=self._launched
         )
@@ -84,25 +103,36 @@ class Witness:
         return id in self._open and self._open[id].own
 
     def opened(self, id: str, url: str, *, socket: bool = False) -> None:
-        self._open[id] = _Connection(urlsplit(url).path, socket, standing=not self._active)
+        self._open[id] = _Connection(urlsplit(url).path, socket, standing=not (self._active or self.used))
+
+    def framed(self, id: str) -> None:
+        """A socket that was opened before anybody listened shows by its frames."""
+        self._open.setdefault(id, _Connection("", socket=True, standing=True))
 
     def sent(self, id: str, body: str) -> None:
         """A request's body, or a frame that the page sent."""
         connection, hint = self._open.get(id), self._patterns.request
         if not (connection and self._needle and self.expecting):
             return
-        self._hinted = bool(hint and re.search(hint, connection.path))
-        if self._hinted or _carries(body, self._needle):
-            for other in self._open.values() if self._hinted else ():
+        hinted = bool(hint and re.search(hint, connection.path))
+        if hinted:  # It outranks any earlier request that held the prompt.
+            for other in self._open.values():
                 other.own = False
+            self._hinted, self._accepted, self._ended, self._said = True, False, False, set()
+        if hinted or (not (self._hinted or self._streamed) and _carries(body, self._needle, self._word)):
             connection.own = self._active = True
+            self._accepted |= connection.socket
+            self._refused = None
             self._marks |= set(_ID.findall(body[:_MARKED]))
             self._request = Request.MOVED if connection.socket else Request.OPEN
             self._scan(connection, f"{connection.path}\n")
 
-    def answered(self, id: str) -> None:
+    def answered(self, id: str, status: int = 200) -> None:
         if connection := self._open.get(id):
             connection.answered = True
+            if connection.own and status >= 400:
+                self._refused = Reason.RATE_LIMITED if status == 429 else Reason.SITE_ERROR
+            self._accepted |= connection.own and status < 400
 
     def received(self, id: str, size: int, data: bytes = b"") -> None:
         """`data` is left out where nobody reads the stream."""
@@ -116,43 +146,48 @@ class Witness:
         if connection.own and self._heard < _MARKED:
             self._heard += len(text)
             self._marks |= set(_ID.findall(connection.tail + text[:_MARKED]))
+        if size > _HEARTBEAT and connection.standing and not (connection.socket or self._streamed):
+            self._channel = connection.path
         if size > _HEARTBEAT and (connection.own or self._request != Request.OPEN or shared):
             connection.chunks += 1
             self._streamed |= connection.chunks > 1 and connection.own
-            self._goes_on(connection)
+            self._goes_on(connection, read=bool(data))
         self._scan(connection, text)
 
-    def closed(self, id: str, *, failed: bool = False) -> None:
+    def closed(self, id: str, *, failed: bool = False, aborted: bool = False) -> None:
         """`failed`: by a network error. The page's own abort is none, and a socket does not tell."""
         connection = self._open.pop(id, None)
         if not connection or self._ended or self._request in (Request.BROKE, Request.RESUMED):
             if connection and failed and self._request == Request.RESUMED and connection.chunks > 1:
                 self._request = Request.BROKE
             return
-        if not (connection.own or connection.chunks > 1):
+        channel = connection.path == self._channel and not self._streamed and self._request != Request.OPEN
+        if not (connection.own or connection.chunks > 1 or channel):
             return
         others = [each for each in self._open.values() if each.own and not each.socket]
         if connection.socket:
             # A standing socket is not meant to close. One made for this answer may well have ended with it.
             self._lost_socket = connection.path
-            self._request = Request.BROKE if connection.standing or self._end_is_known else Request.UNFINISHED
+            self._request = Request.BROKE if connection.standing or self._end_is_known else Request.MOVED
         elif failed and (connection.answered or self._hinted):
             self._request = Request.BROKE
         elif connection.own and not others:
-            self._request = (
-                Request.UNFINISHED if self._end_is_known else Request.MOVED if failed else Request.ENDED
-            )
+            self._refused = Reason.SITE_ERROR if failed else self._refused
+            unsure = Request.MOVED if failed or aborted else Request.ENDED
+            self._request = Request.UNFINISHED if self._end_is_known else unsure
 
     @property
     def _end_is_known(self) -> bool:
         """The traffic is the kind that the vendor file describes, so a good end would be recognised."""
         return bool(self._patterns.end and (self._begun or self._conversation))
 
-    def _goes_on(self, connection: _Connection) -> None:
-        """Answer data has come by this connection."""
+    def _goes_on(self, connection: _Connection, *, read: bool) -> None:
+        """Answer data may have come by this connection. One that nobody reads may as well be a chat list."""
         if self._ended or (not connection.socket and not connection.own and connection.chunks < 2):
             return
-        reconnected = connection.socket and connection.path == self._lost_socket
+        if not read and self._request in (Request.BROKE, Request.UNFINISHED):
+            return
+        reconnected = connection.socket and self._lost_socket in ("", connection.path)
         if self._request in (Request.BROKE, Request.RESUMED) and not reconnected:
             self._request = Request.RESUMED if not connection.standing else self._request
         elif connection.socket:
@@ -183,16 +218,18 @@ class Witness:
             self._ended, self._request = True, Request.ENDED
 
 
-def _carries(body: str, needle: str) -> bool:
+def _carries(body: str, needle: str, word: str) -> bool:
     """Whether the prompt is in `body`: raw, in JSON at any depth, form-encoded or in base64."""
     forms = [body, unquote_plus(body)]
     for run in re.findall(r"[A-Za-z0-9+/_-]{24,}", forms[1])[:8]:
         with suppress(ValueError):
             forms.append(base64.urlsafe_b64decode(run + "==").decode(errors="ignore"))
-    return any(needle in _plain(form) for form in forms)
+    # A prompt as short as "Hi" is part of many words. In a binary body, any byte may stand beside it.
+    alone = rf"(?<![^\W_]){re.escape(word)}(?![^\W_])|[\x00-\x08\x0e-\x1f]" if len(needle) < 8 else ""
+    return any(needle in fold(form) and re.search(alone, form) for form in map(_unescaped, forms))
 
 
-def _plain(text: str) -> str:
-    """Letters and digits, the same however often the text was escaped as JSON."""
+def _unescaped(text: str) -> str:
+    """With the same letters and digits, however often the text was escaped as JSON."""
     text = re.sub(r"\\+u([0-9a-fA-F]{4})", lambda found: chr(int(found[1], 16)), text)
-    return fold(re.sub(r"\\+[bfnrt]", "", text))
+    return re.sub(r"\\+[bfnrt]", " ", text)

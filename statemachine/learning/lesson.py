@@ -137,9 +137,7 @@ class _Pupil:
         vendor = self.site.vendor or Vendor.model_validate({"layouts": {"unknown": _UNKNOWN}})
         self.tab.own(probe_spec(vendor), 3 * self.settings.limits.call, lambda: None, lambda _: None)
         # Each must hear the page from its start, and follows one prompt.
-        self.listeners = {
-            prompt: NetworkListener(self.tab, vendor.patterns(), lambda: None) for prompt in self.prompts
-        }
+        self.listeners = {prompt: NetworkListener(self.tab, vendor.patterns()) for prompt in self.prompts}
         for listener in self.listeners.values():
             await listener.start(None)
         if problem := await self.tab.navigate(self.site.url, self.settings.patience.load):

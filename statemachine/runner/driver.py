@@ -98,7 +98,9 @@ class Driver:
             self._queue.leave(self.journal.id)
         if not self._bad_file:
             await self._leave_page()
-        if not kept:
+        if self.journal.anchor.follows and self.journal.session.sent == "no":
+            self._tab.keep(True, session=self.journal.session.parent)  # The conversation is as it was.
+        elif not kept:
             await self._tab.close()
 
     async def _drive(self) -> None:
@@ -178,8 +180,8 @@ class Driver:
         except StepFailed as failure:
             if action in (Action.COMPOSE, Action.MEND):
                 return failure
-            # A click that fails was withheld.
-            await self._fail(Reason(failure.reason), failure.detail, sent="no")
+            withheld = {"sent": "no"} if action == Action.CLICK else {}
+            await self._fail(Reason(failure.reason), failure.detail, **withheld)
         return None
 
     async def _mend(self, step: Step) -> None:
@@ -284,6 +286,7 @@ class Driver:
         journal, stopped = self.journal, False
         if journal.state == State.CANCELLED and journal.memory.sending.clicked and not journal.job.fetch:
             with suppress(Unreadable, StepFailed):
+                await self._connection.verify()  # The browser may have died only just now.
                 stopped = await self._connect() and await self._actions.press_stop()
             if not stopped and self._vendor.continues and not journal.session.warnings:
                 journal.warn("stop-unconfirmed")

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from ..browser.connection import BrowserConnection
-from ..browser.network import NetworkListener
+from ..browser.network import NetworkListener, listener_of
 from ..browser.probe import probe_spec
 from ..browser.tab import Tab, Unreadable
 from ..core.snapshot import Traffic
@@ -101,14 +101,13 @@ class OwnedTab:
             if self._target:
                 await self._connection.show_tab(self._target)
 
-    def keep(self, kept: bool) -> None:
-        """A kept tab outlives its session, for `resume` or a follow-up, and nobody listens to it."""
-        if kept and self._listener:
-            self._listener.stop()
+    def keep(self, kept: bool, *, session: str | None = None) -> None:
+        """A kept tab outlives its session, for `resume` or a follow-up. `session` is another owner."""
+        owner = session or self._session
         if self._target:
             with self._store.transaction(durable=False):
                 self._store.own_tab(
-                    self._target, self._session, self._connection.endpoint, time.time() if kept else None
+                    self._target, owner, self._connection.endpoint, time.time() if kept else None
                 )
 
     async def close(self) -> None:
@@ -125,7 +124,7 @@ class OwnedTab:
         if tab not in self._listeners:
             tab.own(probe_spec(self.vendor), self._settings.limits.call, self.woken.set, moved)
             self._listeners = {each: listener for each, listener in self._listeners.items() if not each.gone}
-            self._listeners[tab] = NetworkListener(tab, self.vendor.patterns(), self.woken.set)
+            self._listeners[tab] = listener_of(tab, self.vendor.patterns())
         return self._listeners[tab]
 
     async def _load(self, tab: Tab, url: str, rejoin: str | None) -> str | None:

@@ -7,6 +7,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import psutil
 import pytest
 from apps.llamacpp import running
+from apps.relay import relayed
 from helpers.exam import PROMPT, QUESTIONS
 from helpers.harness import reaches
 
@@ -70,3 +71,20 @@ def test_a_file_and_a_follow_up_reach_the_model(llamacpp, tmp_path):
     assert "Paris" in first.answer
     assert second.url == first.url
     assert second.answer != first.answer
+
+
+def test_a_cut_connection_fails_by_name_with_the_text_so_far(llamacpp, tmp_path):
+    candidate = Candidate(llamacpp, tmp_path)
+    with relayed(llamacpp) as relay:
+        candidate.url = relay.url
+        name = candidate.hold(PROMPT)
+        relay.reset()
+        whole = candidate.release()
+        session = reaches(name, "failed")
+    assert session.reason in ("stream-broke", "site-error")
+    assert session.partial and session.partial != whole
+
+
+def test_an_answer_that_hits_the_length_limit_is_cut_short(llamacpp):
+    name = lastword.submit("Write a very long story about a dragon.", vendor="llamacpp", url=llamacpp).id
+    assert reaches(name, "failed").reason == "cut-short"

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 from apps.backend import DEFAULT_ANSWER, Cut, Error, HttpError, Pause, Reason, Wait
 from apps.openwebui import running
+from apps.relay import relayed
 from helpers import faults
 from helpers.exam import QUESTIONS
 from helpers.golden import RICH
@@ -97,6 +98,19 @@ def test_the_answer_outlives_the_browser(home, backend, halfway):
     backend.release("go")
     done = cli("watch", halfway.id)
     assert (done.returncode, done.stdout) == (0, "First half. Second half.\n")
+    assert len(backend.requests) == 1
+
+
+@pytest.mark.parametrize("ends", ["while it is down", "after it is back"])
+def test_the_answer_is_whole_after_its_connection_is_cut(openwebui, backend, ends):
+    backend.script(["First half.", Wait("go"), " Second half."])
+    with relayed(openwebui) as relay:
+        name = held(lastword.submit("hello", vendor="openwebui", url=relay.url).id)
+        relay.reset()
+        if ends == "after it is back":
+            eventually(lambda: relay.connections)
+        backend.release("go")
+        assert lastword.wait(name, timeout=100).answer == "First half. Second half."
     assert len(backend.requests) == 1
 
 

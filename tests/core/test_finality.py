@@ -180,7 +180,10 @@ def test_a_request_that_was_lost_from_sight_may_still_be_open():
     session = Session(continues=False)
     session.watch(TEXT | {"request": "open"}, 5)
     assert session.watch(TEXT | {"request": "unheard"}, 100).state == "stable"
-    assert session.watch(TEXT | {"request": "unheard"}, 30).warnings == ("no-finished-marker",)
+    assert session.watch(TEXT | {"request": "unheard"}, 30).warnings == (
+        "no-finished-marker",
+        "stream-unheard",
+    )
 
 
 def test_time_spent_reading_long_code_is_not_time_away():
@@ -215,4 +218,27 @@ def test_x1_complete_never_changes():
 def test_a_stream_that_closed_with_no_good_end_where_no_load_can_check_it(handed_over, reason):
     session, closed = Session("streaming", continues=False), {"request": "unfinished"}
     session.watch(STREAMING | closed, 20 if handed_over else 0.1)
+    session.read(STREAMING | closed | {"digest": "on"})
     assert session.watch(FINISHED | closed | {"digest": "more", "chars": 300}).reason == reason
+
+
+@pytest.mark.parametrize("then", ["unfinished", "unheard"])
+def test_a_close_with_no_good_end_outlasts_a_gap_in_the_reads(then):
+    session = Session("streaming", continues=False)
+    session.read(FINISHED | {"request": "unfinished"})
+    session.read(FINISHED | {"request": then}, after=20)
+    assert session.watch(FINISHED | {"request": then}).reason == "stream-broke"
+
+
+@pytest.mark.parametrize(("chars", "state"), [(120, "failed"), (300, "complete")])
+def test_after_a_break_a_fresh_load_must_show_more_than_the_page_had(chars, state):
+    session = Session("streaming")
+    session.watch(FINISHED | {"request": "broke"}, 3)
+    assert session.watch(FINISHED | {"document": "second", "chars": chars, "digest": "saved"}).state == state
+
+
+def test_a_request_that_only_started_the_answer_does_not_prove_its_end():
+    session, polled = Session("polling"), {"request": "ended", "signed": True}
+    for chars in range(10, 60, 10):
+        session.watch(TEXT | polled | {"chars": chars, "digest": str(chars)}, 1)
+    assert session.watch(TEXT | polled | {"chars": 50, "digest": "50"}, 60).state == "stable"

@@ -171,7 +171,7 @@ def test_a_page_that_may_have_lost_its_stream_is_checked_from_a_second_tab(page)
 
 
 @pytest.mark.parametrize(
-    ("request_", "continues", "looks"), [(None, True, 7), ("open", True, 0), (None, False, 0)]
+    ("request_", "continues", "looks"), [(None, True, 7), ("open", True, 6), (None, False, 0)]
 )
 def test_a_think_of_90_minutes_keeps_its_tab_and_its_tries(request_, continues, looks):
     session = Session(timeout=6000, continues=continues)

@@ -160,3 +160,76 @@ def test_memory_stays_flat_on_ten_megabytes():
     kept = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert kept < 20_000
+
+
+def test_a_chat_list_that_loads_after_a_break_does_not_hide_it():
+    witness = hear(asked(), TEXT, TEXT)
+    witness.closed("ours", failed=True)
+    witness.opened("list", "https://site/chats")
+    witness.received("list", 5000)
+    witness.received("list", 5000)
+    assert witness.facts.request == "broke"
+    witness.opened("again", "https://site/resume")
+    assert hear(witness, TEXT, TEXT, on="again").facts.request == "resumed"
+
+
+@pytest.mark.parametrize(("status", "reason"), [(429, "rate-limited"), (500, "site-error")])
+def test_a_refused_prompt_is_trouble_until_a_retry_is_accepted(status, reason):
+    witness = Witness(Patterns())
+    witness.expect(PROMPT)
+    for name, answer, says in [("first", status, reason), ("retry", 200, None)]:
+        witness.opened(name, "https://site/any")
+        witness.sent(name, PROMPT)
+        witness.answered(name, answer)
+        witness.closed(name)
+        assert witness.facts.says == says
+
+
+def test_an_error_that_the_page_retries_is_withdrawn():
+    witness = hear(asked("claude"), '{"type":"error","error":{"type":"overloaded_error"}}')
+    witness.closed("ours")
+    assert witness.facts.says == "site-error"
+    witness.opened("again", f"https://site{PATHS['claude']}")
+    witness.sent("again", PROMPT)
+    assert (witness.facts.request, witness.facts.says) == ("open", None)
+
+
+def test_a_socket_made_for_one_answer_may_close_with_it():
+    witness = hear(asked(socket=True), TEXT, TEXT)
+    witness.closed("ours")
+    assert witness.facts.request == "moved"
+
+
+def test_a_socket_that_was_opened_before_anybody_listened_is_heard_to_break():
+    witness = Witness(Patterns())
+    witness.expect(PROMPT)
+    witness.framed("old")
+    witness.sent("old", PROMPT)
+    witness.closed("old")
+    assert witness.facts.request == "broke"
+
+
+@pytest.mark.parametrize(("body", "request_"), [('{"event":"this"}', None), ('{"text":"\\nHi"}', "open")])
+def test_a_short_prompt_must_stand_as_a_word(body, request_):
+    witness = Witness(Patterns())
+    witness.expect("Hi")
+    witness.opened("one", "https://site/any")
+    witness.sent("one", body)
+    assert witness.facts.request == request_
+
+
+@pytest.mark.parametrize(("failed", "result"), [(False, "ended"), (True, "broke")])
+def test_a_standing_request_that_was_reopened_is_still_the_answers(failed, result):
+    witness = Witness(Patterns())
+    witness.opened("first", "https://site/timeline")
+    witness.expect(PROMPT)
+    witness.opened("post", "https://site/send")
+    witness.sent("post", PROMPT)
+    witness.answered("post")
+    witness.received("first", 100)
+    witness.closed("post")
+    witness.closed("first")
+    witness.opened("second", "https://site/timeline")
+    witness.answered("second")
+    witness.closed("second", failed=failed)
+    assert witness.facts.request == result
