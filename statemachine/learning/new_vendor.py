@@ -30,6 +30,7 @@ def describe(site: Site, lesson: Lesson) -> tuple[dict[str, Any], Comments, list
         "hosts": hosts,
         "conversation": lesson.conversation,
         "continues": lesson.reloads,
+        "pace": {"cap": 2} if site.url.startswith("http:") else None,
         "evidence": {"date": date.today().isoformat(), "kind": "run"},
         "composer": {key: composer.get(key) for key in ("editor", "send", "stop", "insert", "click_first")},
         "turns": {**found["turns"], **({} if lesson.lasting_id else {"id": None})},
@@ -44,6 +45,7 @@ def describe(site: Site, lesson: Lesson) -> tuple[dict[str, Any], Comments, list
     }
     comments: Comments = {
         ("continues",): "Sending loads a new page, and the answer goes on.",
+        ("pace",): "Over plain HTTP a browser opens six connections to a site, and a tab may hold two.",
         ("composer",): "" if "send" in composer else "There is no Send button, so Enter is pressed.",
         ("answer", "drop"): "Not answer text. General rules for reasoning and table bars come last.",
         ("answer", "chrome"): "The site's own words around an answer.",

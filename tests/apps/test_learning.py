@@ -35,7 +35,7 @@ def test_a_learnt_app_gives_whole_answers_and_no_broken_one(home, backend, app, 
     learnt.learn("unseen", request.getfixturevalue(app))
     assert len(backend.requests) == 3
     print((home.vendors / "unseen.yaml").read_text())
-    scratch.prepare(home, {"patience": {"layout": 45}})  # Five tabs of an app are slow to start at once.
+    scratch.prepare(home, {"patience": {"layout": 45}})  # A real app can be slow to start.
     learnt.sit("unseen")
 
 
