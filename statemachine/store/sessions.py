@@ -337,12 +337,16 @@ class Store(Database):
         """Tabs of ended or deleted sessions, but for the newest `keep` kept ones (-1: all of those).
 
         A tab with an answer to collect goes before one that waits for a follow-up, which also expires.
+        A vendor keeps two of those: each may hold a connection, and a browser allows only six to a site.
         """
         return self.run(
             "SELECT target, endpoint, profile FROM tabs"
             " WHERE session NOT IN (SELECT id FROM sessions WHERE NOT tidy)"
             " AND target NOT IN (SELECT target FROM tabs JOIN sessions ON id = session"
-            " WHERE kept_at >= iif(state = 'complete', ?, 0)"
+            " WHERE kept_at >= iif(state = 'complete', ?, 0) AND (state != 'complete' OR 2 > ("
+            "  SELECT count(*) FROM tabs AS later JOIN sessions AS other ON other.id = later.session"
+            "  WHERE other.state = 'complete' AND other.vendor = sessions.vendor"
+            "  AND later.kept_at > tabs.kept_at))"
             " ORDER BY state = 'complete', kept_at DESC LIMIT ?)",
             [answered_since, keep],
         )
