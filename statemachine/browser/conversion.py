@@ -39,7 +39,7 @@ class Capture:
     files: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()
     report: bool = False  # the text is a research report
-    early: bool = False  # a report says that it is done, but has no text yet
+    early: bool = False  # a document is there, but its text is not yet
     documents: tuple[tuple[str, str], ...] = ()  # the file name and the content of each side document
 
 
@@ -92,7 +92,8 @@ def _document(document: Answer) -> Capture:
     document = _with_copy(document)
     read = convert(document)
     text = _without_preface(read.text, document["preface"]) if document["preface"] else read.text
-    if document["preface"] and re.fullmatch(r"(.{0,200}[^.。!)\n])?", text):  # At most its title.
+    only_a_title = document["preface"] and re.fullmatch(r"(.{0,200}[^.。!)\n])?", text)
+    if only_a_title or re.fullmatch(r".{0,40}(…|\.\.\.)", text):  # The other is such as "Loading…".
         return replace(read, text="", early=True)
     if document["report"]:
         listed = [

@@ -130,10 +130,8 @@ async def _frames(parent: Tab, place: Json, count: int, depth: int) -> list[Json
     for index in range(min(count, _FRAMES) if depth else 0):
         try:
             frame = await parent.frame(index)
-            found.append(
-                seen := {**await frame.call("frame", place["layout"], place["kind"]), "frame": frame}
-            )
-            found += await _frames(frame, place, seen["frames"], depth - 1)
+            if seen := await frame.call("frame", place["layout"], place["kind"]):
+                found += [{**seen, "frame": frame}, *await _frames(frame, place, seen["frames"], depth - 1)]
         except Unreadable:  # It is loading, or has moved to another process.
             parent.forget_frames()
     return found

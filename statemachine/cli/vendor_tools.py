@@ -55,6 +55,7 @@ def list_(json: Json = False) -> None:
             evidence = f"{layout['date']}, {layout['kind']}" if layout["date"] else "none given"
             lines.append(f"  layout  {layout['name']} (evidence: {evidence})")
         lines += [f"  models  {', '.join(each['models'])}"] * bool(each["models"])
+        lines += [f"  modes   {', '.join(each['modes'])}"] * bool(each["modes"])
         if mended := each["mended"]:
             lines.append(f"  mended  {mended['file']} (`lastword vendors forget {each['name']}` removes it)")
             lines += [f"            {key}: {value}" for key, value in mended["hooks"].items()]
@@ -141,6 +142,7 @@ def inspect(
     if json:
         return print_json(found)
     matches, answer = found.pop("matches"), found.pop("answer")
+    found["sources"] = len(found["sources"])
     shown = {name: ", ".join(value) if isinstance(value, list) else value for name, value in found.items()}
     lines = [f"{name:<16} {'-' if value in (None, '') else value}" for name, value in shown.items()]
     width = max((len(match["key"]) for match in matches), default=0)
@@ -231,7 +233,14 @@ def _summary(home: Home, name: str, files: list[str]) -> dict[str, Any]:
     from ..schema.catalog import load_vendor
     from ..schema.patch import patch_path, usable_patch
 
-    summary: dict[str, Any] = {"name": name, "url": None, "layouts": [], "models": [], "files": files}
+    summary: dict[str, Any] = {
+        "name": name,
+        "url": None,
+        "layouts": [],
+        "models": [],
+        "modes": [],
+        "files": files,
+    }
     summary["mended"] = None
     try:
         vendor = load_vendor(home, name)
@@ -243,6 +252,7 @@ def _summary(home: Home, name: str, files: list[str]) -> dict[str, Any]:
         {"name": key, "date": None, "kind": None, **dict(layout.evidence or {})}
         for key, layout in vendor.layouts.items()
     ]
+    summary["modes"] = list(vendor.modes())
     return summary | {"url": vendor.url, "layouts": layouts, "models": list(vendor.models), "error": None}
 
 

@@ -98,12 +98,12 @@ class Reason(StrEnum):
     NEEDS_INPUT = (
         "needs-input",
         "the site asks questions first",
-        "reply with `lastword ask --continue {id} REPLY`",
+        "reply with `lastword ask --continue {id} REPLY`; if a report comes anyway, " + _RESUME,
     )
     NO_REPORT = (
         "no-report",
         "the site gave an ordinary reply, and no research report",
-        "see `lastword show {id}`, or insist with `lastword ask --continue {id} --research PROMPT`",
+        "insist with `lastword ask --continue {id} --research PROMPT`; if a report comes anyway, " + _RESUME,
     )
     PLAN_NOT_STARTED = (
         "plan-not-started",

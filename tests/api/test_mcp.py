@@ -4,9 +4,13 @@ import asyncio
 import os
 import sys
 
+import pytest
 from helpers.harness import reaches
 from helpers.midway import GATED, WHOLE
+from helpers.reports import QUICK, SOURCES, report_steps, whole_report
 from mcp import Client, StdioServerParameters
+
+from lastword.practice import scratch
 
 
 def client():
@@ -74,3 +78,29 @@ def test_a_client_sends_goes_away_in_mid_wait_and_another_collects_the_answer(ho
     assert [(send.effort, len(send.history)) for send in site.sends[:1]] == [("Pro", 0)]
     assert "a = 1" in site.sends[0].prompt
     assert [send.stopped for send in site.sends] == [False, True]
+
+
+@pytest.mark.slow
+def test_an_agent_sees_the_questions_of_research_and_collects_its_report(home, practice):
+    scratch.prepare(home, QUICK)
+    site = practice()
+    site.script([{"say": "Which coast?"}], when="Tides")
+    site.script(report_steps())
+    site.release("go")
+
+    async def main():
+        async with client() as connected:
+            listed = {each["name"]: each for each in (await call(connected, "vendors"))["vendors"]}
+            assert listed["grok"]["modes"] == ["temporary"]
+            name = (await call(connected, "send", prompt="Tides", url=site.url, research=True))["id"]
+            reaches(name, "failed")
+            text = (await connected.call_tool("wait", {"id": name})).content[0].text
+            assert "Which coast?" in text
+            assert f'reply with `send` and `follow_up` "{name}"' in text
+            name = (await call(connected, "send", prompt="Brittany", follow_up=name, archive=True))["id"]
+            reaches(name, "complete")
+            return await call(connected, "wait", id=name)
+
+    result = asyncio.run(main())
+    assert (result["answer"], result["archived"]) == (whole_report("chatgpt"), True)
+    assert [(source["title"], source["url"]) for source in result["sources"]] == SOURCES

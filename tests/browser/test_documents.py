@@ -26,7 +26,8 @@ def ask(home, practice):
     return start
 
 
-@skins("chatgpt", "chatgpt-classic", "claude", "gemini")
+@pytest.mark.slow
+@pytest.mark.parametrize("skin", ["chatgpt", "chatgpt-classic", "claude", "gemini"])
 def test_a_report_begun_unasked_is_waited_for_and_is_not_the_older_one(ask, skin):
     older = [
         {"say": NOTE},
@@ -38,14 +39,12 @@ def test_a_report_begun_unasked_is_waited_for_and_is_not_the_older_one(ask, skin
     check_report(ends(name), skin)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("skin", "place"),
     [
         ("claude", "artifact"),
-        *(
-            pytest.param(skin, "canvas", marks=pytest.mark.slow)
-            for skin in ("claude", "gemini", "chatgpt", "chatgpt-classic")
-        ),
+        *((skin, "canvas") for skin in ("claude", "gemini", "chatgpt", "chatgpt-classic")),
     ],
 )
 def test_each_side_document_stands_where_its_card_did_and_is_saved(ask, skin, place):

@@ -54,6 +54,12 @@ def claude(body, copy="", title="Flow", then=""):
     return "claude", CLAUDE.format(title=title, body=body, copy=json.dumps(copy), then=then)
 
 
+def framed(path):
+    return claude(
+        "", then=f"side.innerHTML = '<iframe src=https://www.claudeusercontent.com/{path}></iframe>'"
+    )
+
+
 # The page, and the flaw or warning, the text and the saved files. None: it is too early to tell.
 CASES = {
     "a diagram": (
@@ -75,6 +81,9 @@ CASES = {
         ("answer-elsewhere", "Here.\n\n[document not read]", []),
     ),
     "still growing": (claude(TEXT.format("So far"), then=GROWS), None),
+    "still loading": (claude(TEXT.format("Loading…")), None),
+    "a frame that is refused": (framed("refused"), ("answer-elsewhere", "Here.\n\n[document not read]", [])),
+    "a frame that is missing": (framed("missing"), ("answer-elsewhere", "Here.\n\n[document not read]", [])),
     "busy": (("gemini", GEMINI.format("true")), None),
     "a footnote with no source": (("gemini", GEMINI.format("false")), ("unread-source", "Yes.[2]", [])),
     "only a title": (("chatgpt", CHATGPT.format("<p>Research completed</p><p>7</p><h1>Tides</h1>")), None),
@@ -93,7 +102,11 @@ def on_pages(home, pages, use):
 
     async def one(browser, name, vendor, html):
         page = await browser.new_page()
-        await page.route("**", lambda route: route.fulfill(body=html, content_type="text/html"))
+        await page.route(
+            "**", lambda route: route.fulfill(body=html, content_type="text/html; charset=utf-8")
+        )
+        await page.route("**/refused", lambda route: route.abort())
+        await page.route("**/missing", lambda route: route.fulfill(status=404, body="No such page."))
         await page.goto("https://chat.example/")
         tab = await Tab.of(page)
         tab.own(probe_spec(vendor), 30, lambda: None, lambda _: None)

@@ -17,9 +17,9 @@ REPORT = (
 
 
 def skins(usual, *others):
-    return pytest.mark.parametrize(
-        "skin", [usual, *(pytest.param(skin, marks=pytest.mark.slow) for skin in others)]
-    )
+    """Only the first is in the default suite."""
+    slow = [pytest.param(skin, marks=pytest.mark.slow) for skin in others]
+    return pytest.mark.parametrize("skin", [usual, *slow])
 
 
 def report_steps(*, plan=True, gate="go"):

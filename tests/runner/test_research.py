@@ -69,7 +69,8 @@ def test_a_run_that_never_ends_exits_4_with_nothing_on_stdout_and_can_be_resumed
     check_report(lastword.wait(lastword.resume("last", timeout=60)), skin)
 
 
-@skins("claude", "chatgpt", "gemini")
+@pytest.mark.slow
+@pytest.mark.parametrize("skin", ["claude", "chatgpt", "gemini"])
 def test_questions_are_no_report_and_a_follow_up_answers_them(ask, skin):
     site, name = ask(skin, [{"say": QUESTIONS}], research=True)
     with pytest.raises(lastword.Failed, match=f"Which coast.*--continue {name}") as caught:
@@ -127,7 +128,7 @@ def test_a_mode_is_on_when_the_prompt_goes_whether_or_not_it_was_before(ask, cas
     for mode, (site, name) in runs:
         session = ends(name)
         assert (session.answer, session.modes, site.sends[0].modes) == ("Yes.", (mode,), [mode]), session
-        assert (session.url is None) == (mode == "temporary")
+        assert (session.url is None, session.warnings) == (mode == "temporary", ())
 
 
 @pytest.mark.slow
@@ -156,7 +157,8 @@ def test_a_temporary_chat_goes_on_in_its_tab_and_is_never_sought_without_it(home
     assert (ends(later).reason, site.loads) == ("conversation-lost", [])
 
 
-@skins("chatgpt", "chatgpt-classic")
+@pytest.mark.slow
+@pytest.mark.parametrize("skin", ["chatgpt", "chatgpt-classic"])
 def test_archiving_comes_only_after_the_answer_and_its_failure_is_a_warning(ask, practice, skin):
     site = practice(skin)
     name = held(submit(site, archive=True))

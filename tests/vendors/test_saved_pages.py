@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from helpers.harness import ROOT, inspected
+from helpers.harness import ROOT, cli, inspected
 
 SITES = ROOT.parent / "shared" / "sites"
 PAGES = [
@@ -73,3 +73,9 @@ def test_a_saved_report_is_read_whole(own_home, entry):
     assert counted == {name: expected.get(name, 0) for name in counted}
     assert len(listed.splitlines()) == expected["sources"]
     assert set(cited) <= {source["url"] for source in seen["sources"]}
+
+
+@pytest.mark.skipif(not REPORTS, reason="the saved reports are not ours to ship")
+def test_the_command_shows_a_saved_report_and_counts_its_sources(own_home):
+    done = cli("vendors", "inspect", INDEX.parent / "gemini-report-2026-07.html", "-v", "gemini")
+    assert re.search(r"^sources +3$.*^## Sources$", done.stdout, re.M | re.S)

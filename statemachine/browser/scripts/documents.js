@@ -145,7 +145,9 @@ api.copyPanel = async (name) => {
 
 api.heldFrame = (index) => heldFrames[index];
 
+/** Null for the browser's or the server's error page. */
 api.frame = (layoutName, name) => {
+  if (location.protocol === "chrome-error:" || performance.getEntriesByType("navigation")[0]?.responseStatus >= 400) return null;
   const layout = layouts.find((each) => each.name === layoutName);
   const opening = [];
   const take = (node) => {
