@@ -84,7 +84,15 @@ async def inspect_session(
 async def inspect_site(
     vendor: Vendor, url: str, home: Home, choice: BrowserChoice, settings: Settings, prompt: str = ""
 ) -> dict[str, Any]:
-    """Opens the site in a tab of its own, sends nothing, and closes it."""
+    async with site_tab(vendor, url, home, choice, settings) as tab:
+        return await inspect_tab(tab, vendor, prompt)
+
+
+@asynccontextmanager
+async def site_tab(
+    vendor: Vendor, url: str, home: Home, choice: BrowserChoice, settings: Settings
+) -> AsyncIterator[Tab]:
+    """The site in a tab of its own, once its chat or a wall shows. The tab is closed afterwards."""
     connection = BrowserConnection(home, choice.endpoint, sweeps=False)
     target = None
     try:
@@ -103,7 +111,7 @@ async def inspect_site(
 
         await until(decided, 2 * settings.patience.layout)
         await tab.changed(0.5)  # A sign-in link can mount after the composer.
-        return await inspect_tab(tab, vendor, prompt)
+        yield tab
     except Unreadable as error:
         raise LastwordError(f"{url} could not be read: {error}") from error
     finally:

@@ -1,56 +1,31 @@
 """What a site's pickers offer now, read in a tab of its own. Nothing is sent, and no choice is changed."""
 
-from contextlib import suppress
 from typing import Any
 
 from ..core.reading import interpret
-from ..errors import LastwordError, UsageError
 from ..home import BrowserChoice, Home
 from ..schema.layout import Layout
 from ..schema.menus import Choice
 from ..schema.settings import Settings
 from ..schema.vendor import Vendor
-from .connection import BrowserConnection
-from .controls import Control, click_any, until
+from .controls import Control, click_any
+from .inspection import site_tab
 from .menu import Menu
 from .picker import best, names_for
-from .probe import probe, probe_spec
-from .tab import StepFailed, Tab, Unreadable
+from .probe import probe
+from .tab import StepFailed, Tab
 
 
 async def site_offers(
     vendor: Vendor, url: str, home: Home, choice: BrowserChoice, settings: Settings
 ) -> dict[str, Any]:
     """The `wall` in the way, or else the `layout`, its `models` and `efforts`, and `notes` on failures."""
-    connection = BrowserConnection(home, choice.endpoint, sweeps=False)
-    target = None
-    try:
-        await connection.ensure(choice, settings)
-        tab = await connection.wait_for_tab(target := await connection.create_tab())
-        tab.own(probe_spec(vendor), settings.limits.call, lambda: None, lambda _: None)
-        if problem := await tab.navigate(url, settings.patience.load):
-            raise UsageError(f"{url} did not load ({problem}); check the address and the network")
+    async with site_tab(vendor, url, home, choice, settings) as tab:
         await tab.keep_drawing(True)
-
-        async def decided() -> bool:
-            with suppress(Unreadable):
-                shot = await probe(tab, None)
-                return bool(shot.editor or interpret(vendor.rules(), shot)[0].wall)
-            return False
-
-        await until(decided, 2 * settings.patience.layout)
-        await tab.changed(0.5)  # A sign-in link can mount after the composer.
         shot = await probe(tab, None)
         wall, layout = interpret(vendor.rules(), shot)[0].wall, vendor.layouts.get(shot.layout or "")
         offers = await _offers(tab, vendor, layout) if layout and not wall else {}
         return {"wall": wall, "layout": shot.layout, **offers}
-    except Unreadable as error:
-        raise LastwordError(f"{url} could not be read: {error}") from error
-    finally:
-        if target:
-            with suppress(Unreadable):
-                await connection.close_tab(target)
-        await connection.close()
 
 
 async def _offers(tab: Tab, vendor: Vendor, layout: Layout) -> dict[str, Any]:

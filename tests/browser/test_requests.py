@@ -14,6 +14,7 @@ CHOICES = {
     "gemini": ({"model": "neon", "effort": "medium"}, "Deeper analysis", "Medium"),
     "grok": ({"model": "heavy"}, "Heavy", None),
     "claude": ({"model": "Opus 4.5", "effort": "max"}, "Opus 4.5", "Max"),
+    "perplexity": ({"model": "sonar"}, "Sonar", None),
 }
 AWKWARD = (
     '# Title\n\n\tdef f():\n        return `x`  *  2\n\n- 日本語 🎉 <b>&amp;</b>\n1. "$(ls)" \\n\n```\nend'
