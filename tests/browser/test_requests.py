@@ -78,7 +78,8 @@ def test_a_long_prompt_arrives_intact(skin, practice):
 
 @every_skin
 def test_follow_ups_take_turns_and_each_gets_its_own_answer(skin, practice):
-    site = practice(skin, mounted_turns=2, id_delay=0.1)
+    # With no turn ids, a list that unmounts turns hides which of several equal prompts is new.
+    site = practice(skin, mounted_turns=0 if skin == "perplexity" else 2, id_delay=0.1)
     site.script([{"say": "first"}])
     url = site.seed([("Continue", f"old {n}") for n in range(3)])
     first = lastword.ask("Continue", vendor=HOSTED[skin], url=url)

@@ -4,7 +4,7 @@ import base64
 import json
 import re
 from collections import defaultdict
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -88,7 +88,7 @@ def test_an_answer_comes_whole_and_a_reset_leaves_a_finished_looking_half(
     tab.has(tab.stop)
     (carrier,) = listener.carriers()
     assert listener.urls[carrier].startswith("ws:") == (transport == "socket")
-    assert "/practice/" not in listener.urls[carrier]
+    assert not urlsplit(listener.urls[carrier]).path.startswith("/practice/")
     if transport == "handoff":
         tab.until(lambda: listener.ends.get(carrier) == "net::ERR_ABORTED")
     if transport == "channel":

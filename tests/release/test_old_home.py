@@ -59,6 +59,7 @@ def test_the_settings_and_vendor_files_are_read(ended):
     assert "mychat" in planned and ended.site.url in planned
 
 
+@pytest.mark.slow
 def test_the_vendor_files_that_the_release_shipped_are_valid_as_a_users_own(restore):
     folder = restore(in_flight=False).path / "vendors"
     for name in ("chatgpt", "claude", "gemini", "grok", "llamacpp", "openwebui"):

@@ -103,7 +103,7 @@ def test_reloads_stop_at_a_rate_limit_and_resume_collects_the_answer(practice):
 
 
 def test_a_toast_that_faded_is_remembered_by_the_next_runner(home, practice):
-    scratch.prepare(home, {"windows": {"marker": 600, "confirmed": 600}})
+    scratch.prepare(home, QUICK | {"windows": {"marker": 600, "confirmed": 600}})
     site = practice()
     name = held(ask(site, HALF, {"wait": "go"}, {"error": True, "toast": True, "fades": 1.5}))
     site.release("go")
@@ -128,7 +128,7 @@ def test_resume_does_not_pass_off_an_answer_that_needs_continuing(practice):
 
 @pytest.mark.slow
 def test_an_outage_is_waited_out(home, practice):
-    scratch.prepare(home, {"patience": {"recheck": 0.1, "ready": 1, "reopen_tries": 1}})
+    scratch.prepare(home, QUICK | {"patience": {"recheck": 0.1, "ready": 1, "reopen_tries": 1}})
     site = practice()
     name = held(submit(site))
     site.configure(error_page="all")

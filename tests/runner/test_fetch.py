@@ -11,6 +11,7 @@ from lastword.practice import scratch
 from lastword.store import Store
 
 
+@pytest.mark.slow
 def test_fetch_takes_the_last_answer_sends_nothing_and_can_be_followed_up(home, practice):
     site = practice("grok")
     scratch.prepare(home, {"vendors": {"grok": {"url": site.url}}})

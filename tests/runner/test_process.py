@@ -56,6 +56,7 @@ def test_a_runner_comes_back_with_nobody_waiting(home, practice, fault):
         assert eventually(lambda: store.get(name).answer) == WHOLE
 
 
+@pytest.mark.slow
 def test_a_crash_is_recorded_and_status_says_when_there_are_many(home, practice):
     site = practice()
     name = held(submit(site))
@@ -124,6 +125,7 @@ def test_the_foreground_runner_takes_over_and_stays_when_idle(own_home, practice
             runner.terminate()
 
 
+@pytest.mark.slow
 def test_quit_refuses_while_a_session_runs_and_force_loses_no_answer(own_home, practice):
     site = practice()
     name = held(submit(site))

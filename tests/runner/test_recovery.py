@@ -86,6 +86,7 @@ def test_a_waiting_ask_outlives_its_runner_and_a_session_its_waiter(home, practi
     assert (again.returncode, len(site.sends)) == (0, 1)
 
 
+@pytest.mark.slow
 def test_a_runner_killed_in_sending_looks_for_our_turn_and_never_clicks_again(home, practice):
     slow, deaf = practice(commit_delay=None), practice(ignore_submit=True)
     names = [submit(slow), submit(deaf)]
@@ -233,6 +234,7 @@ def test_only_the_durable_address_is_stored_and_as_soon_as_it_shows(home, practi
     finishes(site, name)
 
 
+@pytest.mark.slow
 def test_what_cannot_be_recovered_fails_by_name_and_keeps_its_partial_text(home, practice):
     (home.vendors / "grok.yaml").write_text("continues: false")
     early, gone, stops = practice(durable_delay=None, **UNTRACEABLE), practice(), practice("grok")

@@ -71,6 +71,7 @@ def test_a_run_that_never_ends_exits_4_with_nothing_on_stdout_and_can_be_resumed
 
 @pytest.mark.slow
 @pytest.mark.parametrize("skin", ["claude", "chatgpt", "gemini"])
+@pytest.mark.slow
 def test_questions_are_no_report_and_a_follow_up_answers_them(ask, skin):
     site, name = ask(skin, [{"say": QUESTIONS}], research=True)
     with pytest.raises(lastword.Failed, match=f"Which coast.*--continue {name}") as caught:

@@ -57,6 +57,7 @@ def test_a_whole_answer_outlives_its_record_and_a_damaged_one_is_never_returned(
     assert found == [(0, "Because."), (1, None), (1, None)]
 
 
+@pytest.mark.slow
 def test_the_runner_fails_each_damaged_session_alone(home, practice):
     site = practice()
     good = held(submit(site))

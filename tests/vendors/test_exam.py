@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from helpers.exam import ADDRESSES, ID, QUESTIONS
-from helpers.harness import HOSTED, reaches
+from helpers.harness import HOSTED, every_skin, reaches
 from helpers.midway import WHOLE, submit
 
 import lastword
@@ -80,7 +80,7 @@ def test_each_skin_leaves_work_and_names_a_reply_that_is_not_whole(home, practic
     assert [send.work_mode for send in sites["needs-continue"].sends] == [False]
 
 
-@pytest.mark.parametrize("skin", HOSTED)
+@every_skin
 def test_the_exam(home, practice, skin):
     with ThreadPoolExecutor(len(QUESTIONS)) as pool:
         for sitting in [pool.submit(question, home, Skin(practice(skin))) for question in QUESTIONS]:
