@@ -55,7 +55,10 @@ class Facts:
         )
         # Signs that never showed may have been renamed, and then their absence proves nothing.
         content = memory.content
-        unsigned = seen.signed and content.bare_growth > 0 and not content.signed
+        late_drawing = (
+            bool(seen.own_window) and content.sign_seen
+        )  # A quick answer's text can trail its Stop.
+        unsigned = seen.signed and content.bare_growth > late_drawing and not content.signed
         signs_work = content.sign_seen and not unsigned
         if seen.blank:  # An image can come long after its turn looks finished.
             return float("inf") if seen.request == Request.OPEN else windows.no_marker

@@ -248,10 +248,11 @@ def admitted(f: Facts) -> Verdict:
 
 @guard
 def tab_gone(f: Facts) -> Verdict:
-    """There is no tab, it has been unreadable for too long, or it shows another conversation."""
+    """The tab is gone, long unreadable, at another conversation, or hit an error as it started."""
     dead = f.seen.page == "unreadable" and f.since(f.memory.page.since) >= f.rules.patience.unreadable
     astray = f.seen.page in ("known", "unknown") and not right_conversation(f)
-    return f.seen.page == "lost" or dead or astray
+    failed_to_start = f.seen.page == "loading" and bool(f.seen.notice) and not clicked(f)
+    return f.seen.page == "lost" or dead or astray or failed_to_start
 
 
 @guard

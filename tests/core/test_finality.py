@@ -242,3 +242,9 @@ def test_a_request_that_only_started_the_answer_does_not_prove_its_end():
     for chars in range(10, 60, 10):
         session.watch(TEXT | polled | {"chars": chars, "digest": str(chars)}, 1)
     assert session.watch(TEXT | polled | {"chars": 50, "digest": "50"}, 60).state == "stable"
+
+
+def test_text_that_is_drawn_just_after_stop_went_does_not_discredit_the_signs():
+    session, page = Session("polling"), TEXT | {"signed": True, "own_window": 2}
+    session.read(page | {"chars": 9, "digest": "start"})
+    assert session.read(page).facts.window == 2

@@ -110,3 +110,9 @@ def test_trouble_after_the_click_ends_in_a_look_for_our_turn(trouble):
     session.watch(DRAFTED, 2)
     assert session.read(THINKING).state == "sent"
     assert not {"compose", "click"} & set(session.actions)
+
+
+def test_a_page_that_hits_an_error_as_it_starts_is_opened_again_a_few_times():
+    session = Session("queued")
+    step = session.watch({"page": "loading", "document": "first", "notice": "site-error"})
+    assert (session.actions, step.reason) == (["open"] * 3, "not-ready")
