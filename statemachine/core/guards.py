@@ -249,7 +249,10 @@ def admitted(f: Facts) -> Verdict:
 @guard
 def tab_gone(f: Facts) -> Verdict:
     """The tab is gone, long unreadable, at another conversation, or hit an error as it started."""
-    dead = f.seen.page == "unreadable" and f.since(f.memory.page.since) >= f.rules.patience.unreadable
+    # A conversation that kept one tab busy, as a huge prompt can, will keep the next one busy too.
+    patience, reopened = f.rules.patience, f.memory.recovery.tries * clicked(f)
+    limit = max(patience.unreadable, patience.load * reopened)
+    dead = f.seen.page == "unreadable" and f.since(f.memory.page.since) >= limit
     astray = f.seen.page in ("known", "unknown") and not right_conversation(f)
     failed_to_start = f.seen.page == "loading" and bool(f.seen.notice) and not clicked(f)
     return f.seen.page == "lost" or dead or astray or failed_to_start
@@ -426,6 +429,9 @@ def try_failed(f: Facts) -> Verdict:
         return False
     if seen.page == "unreadable" and not (findable(f) and f.rules.continues):
         return False  # This tab is all there is, and it may yet thaw.
+    if seen.page == "unreadable" and not (seen.reopenable and tab_gone(f)):
+        busy_for = f.since(f.memory.page.since)
+        return not seen.reopenable and busy_for >= 2 * patience.load and f.tried_for >= patience.load
     if seen.outage or (recovery.attempts and not seen.reopenable):
         return f.tried_for >= f.back_off(max(1, recovery.attempts))
     if tab_gone(f):  # The pause keeps a page that always crashes from being reopened flat out.

@@ -227,3 +227,11 @@ def test_an_unsent_prompt_cannot_be_resumed():
     session = Session("queued")
     session.watch({"page": "unknown"})
     assert session.machine.resume(session.now, session.now + 100).state == "failed"
+
+
+def test_a_conversation_that_keeps_every_tab_busy_for_a_minute_is_still_read():
+    session = Session("streaming")
+    for _ in range(2):
+        session.watch(UNREADABLE, 60)
+    assert session.actions.count("reopen") == 2
+    assert session.watch(WHOLE).state == "complete"
