@@ -239,7 +239,9 @@ def _trouble(memory: Memory, seen: Observation, page: PageMemory, stream: Stream
         return replace(old, reason=shown or broke, digest=digest, chars=chars)
     # A fresh load may show less than the page had, from the site's last checkpoint.
     further = chars != old.chars if seen.signs else chars > old.chars and (seen.finished or seen.own_window)
-    if digest != old.digest and further:
+    # The page has reconnected to the answer, and a fresh load will check it.
+    rejoined = seen.request in (Request.OPEN, Request.ENDED) and seen.reopenable and not page.reloaded
+    if (digest != old.digest and further) or (rejoined and old.reason == Reason.STREAM_BROKE):
         return replace(old, reason=None, digest="", chars=0)
     return old
 

@@ -110,7 +110,7 @@ def test_the_answer_is_whole_after_its_connection_is_cut(openwebui, backend, end
         if ends == "after it is back":
             eventually(lambda: relay.connections)
         backend.release("go")
-        assert lastword.wait(name, timeout=100).answer == "First half. Second half."
+        assert lastword.wait(name, limit=100).answer == "First half. Second half."
     assert len(backend.requests) == 1
 
 

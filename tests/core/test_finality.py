@@ -248,3 +248,11 @@ def test_text_that_is_drawn_just_after_stop_went_does_not_discredit_the_signs():
     session, page = Session("polling"), TEXT | {"signed": True, "own_window": 2}
     session.read(page | {"chars": 9, "digest": "start"})
     assert session.read(page).facts.window == 2
+
+
+def test_a_break_after_the_last_word_is_mended_by_the_pages_own_reconnection():
+    session = Session("streaming")
+    session.read(STREAMING | {"request": "broke"})
+    session.watch(FINISHED | {"request": "open"}, 3)
+    assert "reopen" in session.actions
+    assert session.watch(FINISHED | {"document": "second"}).state == "complete"
