@@ -5,7 +5,7 @@ version: 1
 vendor: chatgpt          # used when --vendor is not given
 timeout: 20m             # unless the vendor, the model or --timeout sets another
 vendors: {}              # addresses of self-hosted apps: {openwebui: {url: "http://localhost:8080"}}
-notify: []               # "desktop", "command:PROGRAM ARGS" or a webhook's http(s) address
+notify: []               # "desktop", "command:PROGRAM ARGS", a webhook's address or an Apprise URL
 mend: true               # a session finds again what its vendor file misses; false only names the hook
 
 browser:

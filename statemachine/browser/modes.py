@@ -24,6 +24,7 @@ async def switch_on(tab: Tab, name: str, mode: Mode | None) -> bool:
         return True
     if mode.switch:
         try:
+            await _shut(tab, mode)  # A runner that died may have left it open, and a click toggles.
             await _reveal(tab, name, mode)
             if not await is_on(tab, mode):
                 await _press(tab, name, mode)
