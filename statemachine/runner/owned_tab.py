@@ -82,10 +82,14 @@ class OwnedTab:
     async def open(self, url: str, rejoin: str | None) -> str | None:
         """Loads `url` in a new tab, in place of the old one. Returns the network error, if any."""
         self._target = await self._create()
-        await asyncio.gather(self._connection.wait_for_tab(self._target), self._close_others())
-        if (tab := self.tab) is None:
-            raise Unreadable("the new tab was closed")
-        return await self._load(tab, url, rejoin)
+        try:
+            await asyncio.gather(self._connection.wait_for_tab(self._target), self._close_others())
+            if (tab := self.tab) is None:
+                raise Unreadable("the new tab was closed")
+            return await self._load(tab, url, rejoin)
+        except Unreadable:
+            self._target = None  # It may never have been sent to `url`, so it counts as lost.
+            raise
 
     async def try_another(self, url: str, rejoin: str, better: Callable[[Tab], Awaitable[bool]]) -> None:
         """Loads `url` in a second tab, and keeps whichever is `better`. A person may be busy in the first."""
