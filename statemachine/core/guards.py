@@ -250,7 +250,7 @@ def admitted(f: Facts) -> Verdict:
 def tab_gone(f: Facts) -> Verdict:
     """The tab is gone, long unreadable, at another conversation, or hit an error as it started."""
     # A conversation that kept one tab busy, as a huge prompt can, will keep the next one busy too.
-    patience, reopened = f.rules.patience, f.memory.recovery.tries * clicked(f)
+    patience, reopened = f.rules.patience, f.memory.recovery.tries if clicked(f) else 0
     limit = max(patience.unreadable, patience.load * reopened)
     dead = f.seen.page == "unreadable" and f.since(f.memory.page.since) >= limit
     astray = f.seen.page in ("known", "unknown") and not right_conversation(f)
