@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ipaddress import ip_address
 from urllib.parse import unquote, urlsplit
 
-_UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
 def conversation_id(url: str, patterns: Sequence[str], provisional: Sequence[str] = ()) -> str | None:
@@ -21,8 +21,8 @@ def conversation_pattern(start: str, addresses: Sequence[str]) -> str | None:
     before, after = after_host(start), [after_host(address) for address in addresses]
     for found in re.finditer(r"(?<=[/=#])[\w-]+(?=[/?#&]|$)", after[-1] if after else ""):
         value, lead = found[0], after[-1][: found.start()]
-        if re.fullmatch(_UUID, value):
-            shape = _UUID
+        if re.fullmatch(UUID, value):
+            shape = UUID
         elif value.isdigit():
             shape = r"\d+"
         elif len(value) >= 6 and re.search(r"\d|[a-z][A-Z]", value):

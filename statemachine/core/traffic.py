@@ -21,6 +21,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote_plus, urlsplit
 
 from .echo import fold
+from .identity import UUID
 from .observation import Request
 from .reasons import Reason
 from .snapshot import Traffic
@@ -28,7 +29,7 @@ from .snapshot import Traffic
 _TAIL = 2000  # A pattern must fit in this many characters.
 _HEARTBEAT = 32  # A chunk of at most this many bytes is no part of an answer.
 _MARKED = 4000  # The ids at the start of our traffic mark it on connections that other chats share.
-_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ID = re.compile(UUID)
 
 
 @dataclass(frozen=True, slots=True)

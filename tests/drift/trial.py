@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from helpers.harness import HOSTED, eventually
+from helpers.learnt import RICH
 
 import lastword
 from lastword.practice import PracticeSite
@@ -23,19 +24,6 @@ _UNMET = re.compile(
     r"|markdown\.(?!code\.(block|body|line)|inline_code)|trouble\.(?!site-error)|.*signs\..*(bar|notice|panel|card))"
 )
 _FIRST = "First comes `inline code`, and then **half** of a sentence, "
-_SECOND = """\
-Here is some code.
-
-```python
-def square(x):
-    return x * x
-```
-
-| Name | Count |
-| --- | --- |
-| one | 1 |
-
-This is the last sentence."""
 WHOLE = [
     {"think": 0.3},
     {"commentary": "I should work this out before I answer, and none of this is the answer."},
@@ -43,7 +31,7 @@ WHOLE = [
     {"pause": 4},  # Twice the finished marker's window.
     {"say": "and now its end."},
     {"block": True},
-    {"say": _SECOND, "over": 0.4},
+    {"say": RICH, "over": 0.4},
 ]
 BROKEN = [{"say": "This answer starts well, and then breaks off in the mid", "over": 0.4}, {"error": True}]
 
