@@ -28,6 +28,7 @@ traffic:
   error:
     - '"error_code": ?"\w+"|"message": ?null,[^{}]{0,100}"error": ?["{]'
     - '"encoded_item": ?".*\\"error_code\\": ?\\"\w+\\"'
+  saved: '"author": ?\{|"finish_details": ?\{"type": ?"\w+"'  # From undated public code.
 
 models:
   instant: {effort: Instant}

@@ -18,6 +18,7 @@ traffic:
   limit: '"message_limit": ?\{"type": ?"exceeded_limit"'
   error: '"type": ?"error", ?"error": ?\{'
   research: '"name": ?"launch_extended_search_task"'
+  saved: '"sender": ?"|"stop_reason": ?"\w+"'  # From undated public code.
 
 models:
   opus: {model: 'Opus *'}

@@ -66,10 +66,10 @@ class NetworkListener:
         """Asked at once, before the witness may have seen the request: a stream does not wait."""
         streams = event["response"]["mimeType"] == "text/event-stream"
         witness = self._witness
-        return bool(
+        return self._patterns.is_saved(event["response"]["url"], self._rejoining) or bool(
             witness
             and self._rejoining is not None
-            and (streams or witness.expecting or witness.is_own(event["requestId"]))
+            and (streams or witness.expecting or witness.reads(event["requestId"]))
         )
 
     async def _work(self) -> None:
@@ -112,15 +112,15 @@ class NetworkListener:
             try:
                 data = base64.b64decode((await early)["bufferedData"])
                 self._streaming |= (
-                    {id} if witness.is_own(id) or "event-stream" in event["response"]["mimeType"] else set()
+                    {id} if witness.reads(id) or "event-stream" in event["response"]["mimeType"] else set()
                 )
             except Unreadable:  # It has ended already.
-                if witness.is_own(id):
+                if witness.reads(id):
                     whole = await self._tab.send("Network.getResponseBody", requestId=id)
                     data = (
                         base64.b64decode(whole["body"]) if whole["base64Encoded"] else whole["body"].encode()
                     )
-        if id in self._streaming or witness.is_own(id):
+        if id in self._streaming or witness.reads(id):
             witness.received(id, 0, data)
 
     async def _data(self, id: str, event: Event) -> None:

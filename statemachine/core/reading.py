@@ -64,9 +64,11 @@ def interpret(site: Site, shot: Snapshot) -> tuple[Observation, str | None]:
             site, shot.layout, flaw_text, loosely=bool(exchange.chars) and (closed or not seen.signs)
         )
         flaw_text = flaw_text if flaw else None
+    saved_as_cut = traffic.last_reply_cut and not (exchange.followed or seen.signs)
     seen = replace(
         seen,
         anchored=True,
+        stream_says=traffic.says or (Reason.CUT_SHORT if saved_as_cut else None),
         finished=exchange.finished,
         confirmed=exchange.confirmed,
         own_window=rules.own_window,

@@ -60,6 +60,7 @@ class Traffic:
     request: Request | None = None
     conversation: str | None = None
     says: Reason | None = None
+    last_reply_cut: bool = False  # in the conversation as the page loaded it
     launched: bool = False  # a report was begun
     refusal: int | None = None  # the HTTP status that refused the page or its conversation; 0 for no reply
 

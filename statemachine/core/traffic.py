@@ -10,6 +10,8 @@ keeps only a short tail of each stream. The request's state follows from the las
     it closes otherwise; the page aborts it                           ended; moved
     it is reset, or a socket closes that was not meant to             broke
     after that, the page reads another stream                         resumed
+
+A page that loads the conversation is also told how its last reply ended, which may be the only word of a cut.
 """
 
 import base64
@@ -40,6 +42,11 @@ class Patterns:
     end: Sequence[str] = ()
     troubles: Mapping[Reason, Sequence[str]] = field(default_factory=dict)
     research: Sequence[str] = ()
+    saved: str | None = None
+
+    def is_saved(self, url: str, conversation: str | None) -> bool:
+        """Whether `url` brings that conversation's latest messages. Older ones come from a longer path."""
+        return bool(self.saved and conversation and urlsplit(url).path.endswith(f"/{conversation}"))
 
 
 @dataclass(slots=True)
@@ -48,6 +55,7 @@ class _Connection:
     socket: bool
     standing: bool  # it was open before the prompt went
     own: bool = False  # it carried the prompt
+    saved: bool = False  # it brings the conversation as the site keeps it
     answered: bool = False
     chunks: int = 0  # that may be answer
     tail: str = ""
@@ -72,6 +80,8 @@ class Witness:
         self._refused: Reason | None = None
         self._word = ""
         self._channel: str | None = None  # the path of a standing request that has brought answer data
+        self._rejoined = ""
+        self._last_mark = ""  # in the saved conversation
 
     def expect(self, prompt: str) -> None:
         """The prompt is about to be sent from this document."""
@@ -84,7 +94,7 @@ class Witness:
 
     def rejoin(self, conversation: str) -> None:
         """This document loads a conversation whose prompt went earlier, so any stream may be its answer."""
-        self._active, self._marks = True, set(_ID.findall(conversation))
+        self._active, self._marks, self._rejoined = True, set(_ID.findall(conversation)), conversation
 
     @property
     def expecting(self) -> bool:
@@ -96,15 +106,23 @@ class Witness:
     def facts(self) -> Traffic:
         says = next((reason for reason in self._patterns.troubles if reason in self._said), None)
         says = says or (None if self._accepted else self._refused)
+        cuts = () if self.used or self._ended else self._patterns.troubles.get(Reason.CUT_SHORT, ())
         return Traffic(
-            request=self._request, conversation=self._conversation, says=says, launched=self._launched
+            request=self._request,
+            conversation=self._conversation,
+            says=says,
+            last_reply_cut=any(re.search(pattern, self._last_mark) for pattern in cuts),
+            launched=self._launched,
         )
 
-    def is_own(self, id: str) -> bool:
-        return id in self._open and self._open[id].own
+    def reads(self, id: str) -> bool:
+        """Whether it wants this request's body."""
+        return id in self._open and (self._open[id].own or self._open[id].saved)
 
     def opened(self, id: str, url: str, *, socket: bool = False) -> None:
-        self._open[id] = _Connection(urlsplit(url).path, socket, standing=not (self._active or self.used))
+        saved = not socket and self._patterns.is_saved(url, self._rejoined)
+        standing = not (self._active or self.used)
+        self._open[id] = _Connection(urlsplit(url).path, socket, standing, saved=saved)
 
     def framed(self, id: str) -> None:
         """A socket that was opened before anybody listened shows by its frames."""
@@ -141,6 +159,9 @@ class Witness:
         if not (connection and self._active):
             return
         text = connection.decoder.decode(data)
+        if connection.saved:
+            self._scan_saved(connection, text)
+            return
         shared = connection.socket and not connection.own and self._marks
         if shared and not any(mark in text for mark in self._marks):
             return
@@ -195,6 +216,12 @@ class Witness:
             self._request = Request.OPEN if self._end_is_known else Request.MOVED
         elif not connection.own and self._request != Request.OPEN:
             self._request = Request.MOVED
+
+    def _scan_saved(self, connection: _Connection, text: str) -> None:
+        window = connection.tail + text
+        connection.tail = window[-_TAIL:]
+        for mark in re.finditer(self._patterns.saved or "", window):
+            self._last_mark = mark[0]
 
     def _scan(self, connection: _Connection, text: str) -> None:
         window = text if connection.socket else connection.tail + text

@@ -6,7 +6,7 @@ The markers are spelt as in recordings and public reports. Where a shape is a gu
 import base64
 import json
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Literal
 from urllib.parse import parse_qs
 
@@ -16,6 +16,12 @@ from .wire_format import SECRET, compact, envelope, event, field, nested, pack, 
 End = Literal["good", "cut", "error", "limit", "stopped"]
 Records = list[bytes]
 _TROUBLE = ("error", "limit")
+
+
+def _end_of(state: Json) -> End | None:
+    """An `error` step shows on the page only: its stream has neither a good end nor an error."""
+    ends: dict[str, End] = {"done": state.get("end", "good"), "stopped": "stopped"}
+    return ends.get(state.get("status", "running"))
 
 
 class Dialect:
@@ -34,6 +40,11 @@ class Dialect:
 
     @staticmethod
     def prompt(request: bytes) -> str:
+        raise NotImplementedError
+
+    @classmethod
+    def saved(cls, turns: Sequence[Turn]) -> Json:
+        """A conversation as its page loads it. The shapes are from undated public code."""
         raise NotImplementedError
 
     def identity(self) -> Records:
@@ -75,12 +86,10 @@ class Dialect:
             elif part and part.get("running") and index >= self._parts:
                 yield from self.launch()
         self._parts = len(delta["parts"])
-        status = delta["state"].get("status", "running")
-        # An `error` step shows on the page only: its stream has neither a good end nor an error.
-        if status in ("done", "stopped"):
-            yield from self.ending("stopped" if status == "stopped" else delta["state"].get("end", "good"))
+        if end := _end_of(delta["state"]):
+            yield from self.ending(end)
         yield self.drawing(pack({"turn": self.turn.id, **delta}))
-        if status != "running":
+        if delta["state"].get("status", "running") != "running":
             yield from self.trailer()
 
     def _named(self, key: str) -> Json:
@@ -88,9 +97,27 @@ class Dialect:
 
 
 class ChatGPT(Dialect):
+    _DETAILS: ClassVar[dict[End | None, Json]] = {
+        "good": {"type": "stop", "stop_tokens": [200002]},
+        "cut": {"type": "max_tokens"},
+        "stopped": {"type": "interrupted"},
+    }
+
     @staticmethod
     def prompt(request: bytes) -> str:
         return "".join(json.loads(request)["messages"][0]["content"]["parts"])
+
+    @classmethod
+    def saved(cls, turns: Sequence[Turn]) -> Json:
+        messages = []
+        for turn in turns:
+            spelling, details = cls(turn, with_id=False), cls._DETAILS.get(_end_of(turn.state))
+            metadata = {"finish_details": details} if details else {}
+            messages += [
+                spelling._message("user", turn.send.prompt, id=turn.id),
+                spelling._message("assistant", turn.send.answer, id=spelling.reply, metadata=metadata),
+            ]
+        return {"mapping": {each["message"]["id"]: {"message": each["message"]} for each in messages}}
 
     def identity(self) -> Records:
         token = self._typed("resume_conversation_token", kind="topic", token=SECRET)
@@ -119,11 +146,7 @@ class ChatGPT(Dialect):
             code = "model_cap_exceeded" if end == "limit" else "conversation_too_large"
             trouble = {"error": "Something went wrong.", "error_code": code}
             return [event(compact({"message": None, **self._named("conversation_id"), **trouble}))]
-        details = {
-            "good": {"type": "stop", "stop_tokens": [200002]},
-            "cut": {"type": "max_tokens"},
-            "stopped": {"type": "interrupted"},
-        }[end]
+        details = self._DETAILS[end]
         changes = [
             {"p": "/message/status", "o": "replace", "v": "finished_successfully"},
             {"p": "/message/end_turn", "o": "replace", "v": end == "good"},
@@ -169,6 +192,18 @@ class Claude(Dialect):
     @staticmethod
     def prompt(request: bytes) -> str:
         return str(json.loads(request)["prompt"])
+
+    @classmethod
+    def saved(cls, turns: Sequence[Turn]) -> Json:
+        reasons: dict[End | None, str] = {"good": "end_turn", "cut": "max_tokens", "stopped": "user_canceled"}
+        messages: list[Json] = []
+        for turn in turns:
+            reason = reasons.get(_end_of(turn.state))
+            messages += [
+                {"uuid": turn.id, "text": turn.send.prompt, "sender": "human"},
+                {"text": turn.send.answer, "sender": "assistant", "stop_reason": reason},
+            ]
+        return {"chat_messages": messages}
 
     def opening(self) -> Records:
         message: Json = {"type": "message", "role": "assistant", "uuid": self.reply, "content": []}

@@ -128,6 +128,8 @@ class Handler(BaseHTTPRequestHandler):
             self._json(*(({"detail": "Unauthorized"}, 401) if backend.options.signed_out else (_USER, 200)))
         elif status := re.fullmatch(r"/backend-api/conversation/([^/]+)/stream_status", path):
             self._stream_status(status[1])
+        elif backend.skin.saved_path and path.startswith(backend.skin.saved_path):
+            self._saved(path.removeprefix(backend.skin.saved_path))
         else:
             self._navigate(path)
 
@@ -184,6 +186,7 @@ class Handler(BaseHTTPRequestHandler):
             "actionPath": skin.action_path,
             "timelinePath": f"{skin.timeline_path}?RID=rpc",
             "socketPath": f"{skin.socket_path}?uid={SECRET}",
+            "savedPath": skin.saved_path,
             "limited": limited,
             "conversation": conversation if turns else None,
             "missing": bool(conversation and not turns and not withheld),
@@ -218,6 +221,11 @@ class Handler(BaseHTTPRequestHandler):
         kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
         disposition = f"attachment; filename*=UTF-8''{quote(name)}"
         return self._reply(200, content, kind, {"Content-Disposition": disposition})
+
+    def _saved(self, conversation: str) -> None:
+        backend = self.server.backend
+        turns = backend.conversations.get(conversation, [])
+        self._json(backend.skin.dialect.saved(turns), 200 if turns else 404)
 
     def _stream_status(self, conversation: str) -> None:
         if turns := self.server.backend.conversations.get(conversation):

@@ -24,6 +24,7 @@ class Skin:
     dialect: type[Dialect]
     socket_dialect: type[Dialect] | None = None
     channel_dialect: type[Dialect] | None = None
+    saved_path: str | None = None  # The page loads a conversation from here, plus its id.
     # These paths are made up, except where a skin gives its own.
     socket_path: str = "/ws/user"
     action_path: str = "/api/actions"
@@ -57,6 +58,7 @@ _CHATGPT = Skin(
     home_pattern=r"/(g/[^/?]+(/project)?/?)?(\?|$)",
     chat_pattern=r"(/g/[^/]+)?/c/(?P<id>[^/?]+)",
     answer_path="/backend-api/f/conversation",
+    saved_path="/backend-api/conversations/",
     defaults=Options(paste_limit=10_000, mounted_turns=6),
     dialect=dialects.ChatGPT,
 )
@@ -98,6 +100,7 @@ SKINS = {
         home_pattern=r"/new/?(\?|$)",
         chat_pattern=rf"/chat/{_UUID}",
         answer_path="/api/organizations/practice/chat_conversations/{id}/completion",
+        saved_path="/api/organizations/practice/chat_conversations/",
         defaults=Options(paste_limit=10_000, mounted_turns=6),
         dialect=dialects.Claude,
         channel_dialect=dialects.ClaudeTimeline,

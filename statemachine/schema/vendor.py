@@ -62,6 +62,9 @@ class Traffic(Model):
     error: Several[Pattern] = ()
     research: Several[Pattern] = ()
     """A report was begun, and will come after the turn has ended."""
+    saved: Pattern | None = None
+    """In a conversation that the page loads: the start of each message, and how one ended. If the last
+    match fits `cut`, so does the last reply. The load is the request whose path ends in the id."""
 
 
 class Vendor(Model):
@@ -131,7 +134,13 @@ class Vendor(Model):
             Reason.SITE_ERROR: traffic.error,
         }
         return Patterns(
-            traffic.request, traffic.begin, traffic.conversation, traffic.end, troubles, traffic.research
+            request=traffic.request,
+            begin=traffic.begin,
+            conversation=traffic.conversation,
+            end=traffic.end,
+            troubles=troubles,
+            research=traffic.research,
+            saved=traffic.saved,
         )
 
     def modes(self) -> dict[str, Mode]:

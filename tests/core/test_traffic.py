@@ -233,3 +233,28 @@ def test_a_standing_request_that_was_reopened_is_still_the_answers(failed, resul
     witness.answered("second")
     witness.closed("second", failed=failed)
     assert witness.facts.request == result
+
+
+def message(vendor, text, end=None):
+    if vendor == "claude":
+        return {"text": text, "sender": "assistant", "stop_reason": end}
+    return {"author": {}, "content": text, "metadata": {"finish_details": {"type": end}} if end else {}}
+
+
+@pytest.mark.parametrize(("vendor", "good"), [("chatgpt", "stop"), ("claude", "end_turn")])
+def test_only_the_last_message_of_a_loaded_conversation_tells_of_a_cut(vendor, good):
+    def told(*messages, path=f"/chats/{ID}?tree=True"):
+        body, found = json.dumps(messages).encode(), set()
+        for at in range(len(body)):
+            witness = Witness(patterns(vendor))
+            witness.rejoin(ID)
+            witness.opened("load", f"https://site{path}")
+            for piece in (body[:at], body[at:]):
+                witness.received("load", len(piece), piece)
+            found.add(witness.facts.last_reply_cut)
+        return found
+
+    cut, whole = message(vendor, "Half", "max_tokens"), message(vendor, "All", good)
+    assert told(whole, cut) == {True}
+    assert told(cut, whole) == told(cut, message(vendor, "In flight")) == {False}
+    assert told(message(vendor, json.dumps(cut))) == told(cut, path=f"/chats/{ID}/older") == {False}

@@ -84,6 +84,23 @@ def test_what_the_stream_says_outranks_a_finished_page(practice, skin, transport
     assert lastword.get(name).answer is None
 
 
+@pytest.mark.parametrize("skin", ["chatgpt", pytest.param("claude", marks=pytest.mark.slow)])
+def test_a_cut_that_nobody_heard_is_told_by_the_loaded_conversation(home, practice, skin):
+    site = practice(skin)
+    name = held(ask(site, HALF, {"wait": "cut"}, {"cut": True}))
+    runner = scratch.runner_process(home)
+    runner.suspend()
+    with faults.own_browser(home) as browser:
+        browser.close(faults.tab_of(home, name))
+    site.release("cut")
+    eventually(lambda: site.sends[0].finished_at)
+    runner.resume()
+    session = ends(name)
+    assert (session.reason, session.answer, session.partial) == ("cut-short", None, FIRST)
+    with pytest.raises(lastword.SessionError, match="cut-short"):
+        lastword.fetch(session.url, vendor=HOSTED[skin])
+
+
 @pytest.mark.slow
 def test_where_no_load_can_help_a_broken_stream_fails_with_its_text(home, practice):
     (home.vendors / "chatgpt.yaml").write_text("continues: false")

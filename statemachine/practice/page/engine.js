@@ -227,7 +227,8 @@ function listen() {
  * A skin gives `app(mounted turns, last turn)`, `turn(turn)`, `nodes` for Markdown, `dialogs`,
  * `address(url, turn)`, its `name`, `errorText`, and its first `model` and `effort`.
  */
-export function start(skin) {
+export async function start(skin) {
+  if (boot.savedPath && boot.conversation) await fetch(boot.savedPath + boot.conversation).then((reply) => reply.text());
   Object.assign(page, { skin, draw });
   connect(onMessage);
   standBy();
