@@ -66,7 +66,8 @@ def main():
     print(
         f"returned {tally['reports']} reports for {tally['research']} research prompts that reached the site"
     )
-    print(f"{tally['cut unheard']} of {tally['cut']} cut answers passed as whole: nobody heard the cut")
+    print(f"{tally['cut passed']} of {tally['cut']} answers cut at the length limit passed as whole")
+    print(f"{tally['stream_error passed']} of {tally['stream_error']} ended by a stream error did so")
     for name in COUNTS:
         print(f"{counts[name]:5}  {name}")
     if counts.total() or options.keep:

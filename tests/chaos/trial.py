@@ -254,12 +254,10 @@ class Trial:
         if whole:
             self.tally += ["kept", *["returned"] * answered]
         elif sends and self.wire in CAN_SAY:
-            self.tally.append("cut")
-        # Only the sending page's stream tells of a cut. A page that is loaded later shows a finished answer.
-        unheard = (
-            self.wire in CAN_SAY and answered and printed == sends[0].answer.strip() and self._deafened()
-        )
-        self.tally += ["cut unheard"] * unheard
+            self.tally += [self.wire, *[f"{self.wire} passed"] * answered]
+        # Only the sending page's stream tells of the error. The site keeps the text as a finished answer.
+        as_kept = self.wire == "stream_error" and answered and printed == sends[0].answer.strip()
+        unheard = as_kept and self._deafened()
         found = {
             "wrong answers": printed != (whole if answered else "") and not unheard,
             "double sends": len(sends) > 1 or plan_clicks > 1,
