@@ -166,4 +166,4 @@ async def _stream(follower: follow.Follower) -> AsyncIterator[Event]:
             yield event
         if follower.over:
             return
-        await asyncio.sleep(follow.TICK)
+        await asyncio.sleep(follower.pause)

@@ -256,7 +256,7 @@ def _with_notices(session: Session) -> Session:
 def _stream(follower: follow.Follower) -> Iterator[Event]:
     yield from follower.poll()
     while not follower.over:
-        time.sleep(follow.TICK)
+        time.sleep(follower.pause)
         yield from follower.poll()
 
 

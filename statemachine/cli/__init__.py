@@ -80,6 +80,14 @@ def main() -> None:
     gc.set_threshold(100_000)  # A command is mostly imports, which make no garbage.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # Finding them reads every package.
     streams.prepare()
+    # Typer builds every command before it runs one.
+    named = [
+        each
+        for each in app.registered_commands
+        if each.callback and [each.callback.__name__] == sys.argv[1:2]
+    ]
+    if named:
+        app.registered_commands, app.registered_groups = named, []
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         code = _run()

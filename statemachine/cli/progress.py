@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from ..client.commands import note_collected
-from ..client.follow import TICK, Follower
+from ..client.follow import Follower
 from ..client.runner_watch import runner_notices
 from ..durations import format_duration
 from ..errors import way_back
@@ -33,7 +33,7 @@ def follow(
         with _with_drafts(follower) if stream else _view(follower, live) as refresh:
             while not follower.over:
                 refresh()
-                time.sleep(TICK)
+                time.sleep(follower.pause)
                 on_events(follower.poll())
             refresh()
     for notice in runner_notices(follower.store, follower.sessions.values()):

@@ -83,6 +83,11 @@ class Follower:
             self.over = self._give_up is not None and time.monotonic() >= self._give_up
         return sorted(events, key=lambda event: event.seq)
 
+    @property
+    def pause(self) -> float:
+        """Until the next poll. It is shortest when an answer may be a moment away."""
+        return TICK / 5 if any(each.state == "stable" for each in self.sessions.values()) else TICK
+
     def drafts(self) -> dict[str, str]:
         """The whole text so far of each running session whose text has changed since the last call."""
         if self._drafts_revision == self._revision:

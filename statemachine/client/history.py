@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from math import inf
 from typing import TypedDict, Unpack
 
+from ..core.names import State
 from ..durations import parse_duration
 from ..errors import UsageError
 from ..session import FINAL_STATES, Match
@@ -15,7 +16,7 @@ from ..store import search as words_index
 from .options import listed
 
 Moment = str | date
-_RUNNING = ("queued", "sending", "sent", "polling", "streaming", "stable", "reattach", "blocked")
+_RUNNING = [state.value for state in State if state not in FINAL_STATES]
 
 
 class Filters(TypedDict, total=False):

@@ -19,7 +19,7 @@ from .notify import notify
 from .owned_tab import close_tab
 from .send_queue import SendQueue
 
-_TICK = 0.02
+_TICK = 0.01
 _SWEEP_SECONDS = 2
 
 
