@@ -114,6 +114,7 @@ def test_an_unknown_layout_fails_early_and_saves_the_page_without_its_text(home,
     assert json.loads(cli("vendors", "inspect", name, "--json").stdout)["phase"] == "unknown"
 
 
+@pytest.mark.slow
 def test_inspect_reads_a_running_sessions_tab_and_a_saved_page_with_its_scripts_off(home, practice, tmp_path):
     site = practice()
     name = held(submit(site))

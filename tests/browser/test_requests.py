@@ -95,6 +95,7 @@ def test_follow_ups_take_turns_and_each_gets_its_own_answer(skin, practice):
     assert [len(send.history) for send in site.sends] == [3, 4, 5]
 
 
+@pytest.mark.slow
 def test_a_choice_that_is_disabled_or_does_not_stick_sends_nothing(practice):
     cases = {
         (practice("chatgpt", disabled_models=["Pro"]), "pro"): "model-unavailable",
@@ -107,6 +108,7 @@ def test_a_choice_that_is_disabled_or_does_not_stick_sends_nothing(practice):
     assert not any(site.sends for site, _ in cases)
 
 
+@pytest.mark.slow
 def test_a_stuck_upload_is_named_and_sends_nothing(home, practice, tmp_path):
     scratch.prepare(home, {"limits": {"upload": 2}})
     (tmp_path / "stuck.png").write_bytes(PNG)
@@ -115,6 +117,7 @@ def test_a_stuck_upload_is_named_and_sends_nothing(home, practice, tmp_path):
     assert (session.reason, session.detail, site.sends) == ("upload-failed", "stuck.png", [])
 
 
+@pytest.mark.slow
 def test_a_page_that_fights_the_draft_still_gets_the_prompt_once(practice):
     quirks = [{"draft": "old", "draft_delay": 0.8}, {"send_shifts": True}, {"commit_delay": 2}]
     quirks += [{"hydrate_delay": 1, "work_mode": True}, {"ignore_submit": "hidden"}]

@@ -52,6 +52,7 @@ def test_a_key_joins_its_session_and_refuses_another_question(home, practice):
     assert first.id in refused.stderr
 
 
+@pytest.mark.slow
 def test_a_keyed_follow_up_to_last_does_not_join_one_in_another_conversation(home, practice):
     site = practice()
     lastword.ask("One", url=site.url)
@@ -75,6 +76,7 @@ def test_a_rate_limit_cools_the_vendor_down_across_runners(own_home, practice):
     assert (lastword.stop(waiting).sent, healthy.sends) == ("no", [])
 
 
+@pytest.mark.slow
 def test_an_older_runner_steps_aside_and_its_session_goes_on(home, practice, monkeypatch):
     site = practice()
     name = held(submit(site))

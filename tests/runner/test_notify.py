@@ -59,6 +59,7 @@ def test_a_webhook_from_the_settings_hears_of_the_wall_and_of_the_end(home, prac
     assert told == [(name, "blocked", "consent", None), (name, "complete", None, answer)]
 
 
+@pytest.mark.slow
 def test_slow_and_failing_targets_are_logged_and_the_others_still_hear(
     home, practice, webhook, tmp_path, monkeypatch
 ):

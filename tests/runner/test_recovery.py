@@ -36,6 +36,7 @@ def test_a_tab_closed_reloaded_crashed_hung_frozen_discarded_or_taken_elsewhere_
         assert not any(map(store.tabs, names))
 
 
+@pytest.mark.slow
 def test_our_browser_is_relaunched_and_a_dead_driver_replaced(home, practice):
     site = practice()
     name = held(submit(site))
@@ -163,6 +164,7 @@ def test_a_browser_that_is_slow_to_answer_a_new_runner_is_not_replaced(home, pra
     assert launch.own_process(home) == browser
 
 
+@pytest.mark.slow
 def test_an_answer_that_ended_during_a_sleep_past_the_deadline_is_collected(home, practice):
     scratch.prepare(home, {"patience": {"read_gap": 2, "sleep": 2, "last_look": PATIENCE}})
     site = practice()
@@ -174,6 +176,7 @@ def test_an_answer_that_ended_during_a_sleep_past_the_deadline_is_collected(home
     assert finishes(site, name).warnings == ("response-recovered-after-timeout",)
 
 
+@pytest.mark.slow
 def test_a_wall_mid_answer_blocks_and_the_session_goes_on_once_it_is_cleared(home, practice):
     scratch.prepare(home, BRISK)
     walls = {"signed_out": practice("claude"), "challenge": practice("gemini"), "consent": practice()}
