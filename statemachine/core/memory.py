@@ -133,7 +133,7 @@ def after_read(memory: Memory, seen: Observation, state: State, rules: Rules) ->
         sending = replace(sending, conversation=seen.conversation)
     if slept:  # A sleep uses up the deadline, but no patience.
         recovery = replace(recovery, entered_at=now, tried_at=None if recovery.tried_at is None else now)
-    stream = _stream(memory.stream, seen, page, rules, went_on=content.changed and bool(seen.signs))
+    stream = _stream(memory, seen, page, content, rules)
     trouble = _trouble(memory, seen, page, stream, ours=ours)
     drift = _drift(memory.drift, seen, restarted=content.changed or page.navigated or slept)
     return Memory(deadline, sending, page, content, stream, trouble, recovery, drift)
@@ -192,13 +192,17 @@ def _content(
     )
 
 
-def _stream(old: Stream, seen: Observation, page: PageMemory, rules: Rules, *, went_on: bool) -> Stream:
+def _stream(memory: Memory, seen: Observation, page: PageMemory, content: Content, rules: Rules) -> Stream:
+    old, went_on = memory.stream, content.changed and bool(seen.signs)
     if page.navigated:
         old = Stream(reloads=old.reloads, reloaded_at=old.reloaded_at)
     if seen.page != "known":
         return replace(old, state=seen.request)
-    if seen.request == Request.UNHEARD:  # What an earlier runner heard still holds.
-        return replace(old, state=seen.request, gap=old.ended_at is None)
+    if seen.request == Request.UNHEARD:
+        # An earlier runner may have heard the end of a request that only started the answer.
+        at_rest = memory.content.calm_since is not None and not content.changed
+        ended_at = old.ended_at if at_rest else None
+        return replace(old, state=seen.request, ended_at=ended_at, gap=old.gap or ended_at is None)
     # A hand-off closes its request too, and loses nothing.
     handed_off = old.state == Request.UNFINISHED and seen.request in (Request.OPEN, Request.ENDED)
     mended = handed_off or (seen.request is not None and went_on)

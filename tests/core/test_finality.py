@@ -230,6 +230,22 @@ def test_a_close_with_no_good_end_outlasts_a_gap_in_the_reads(then):
     assert session.watch(FINISHED | {"request": then}).reason == "stream-broke"
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "actions"),
+    [
+        pytest.param(THINKING, FINISHED, ["reopen"], id="it had only started the answer"),
+        pytest.param(STREAMING, TEXT, ["reopen"], id="the same, and only the signs went"),
+        pytest.param(TEXT, FINISHED | {"digest": "more"}, ["reopen"], id="the text went on"),
+        pytest.param(FINISHED, FINISHED, [], id="the page had come to rest"),
+    ],
+)
+def test_an_end_that_an_earlier_runner_heard_counts_only_for_the_text_that_it_saw(before, after, actions):
+    session = Session("polling")
+    session.read(before | {"request": "ended"})
+    session.watch(after | {"request": "unheard"}, 3)
+    assert [action for action in session.actions if action != "capture"][:1] == actions
+
+
 @pytest.mark.parametrize(("chars", "state"), [(120, "failed"), (300, "complete")])
 def test_after_a_break_a_fresh_load_must_show_more_than_the_page_had(chars, state):
     session = Session("streaming")
