@@ -126,6 +126,8 @@ class BrowserConnection:
         async def arrival() -> Tab:
             async with self._arrived:
                 await self._arrived.wait_for(lambda: target in self._tabs or not self.connected)
+            if target not in self._tabs:
+                raise Unreadable("no connection to the browser")
             return self._focused(self._tabs[target])
 
         return await bounded(arrival(), _CONNECT_SECONDS)
