@@ -42,8 +42,9 @@ class NetworkListener:
     async def expect(self, prompt: str) -> None:
         if not self._started:  # The tab was opened by an earlier session or runner.
             await self.start(None)
-        if not self._witness or self._witness.used:
-            self._witness = Witness(self._patterns)
+        self._witness = self._witness or Witness(self._patterns)
+        if self._witness.used:
+            self._witness = self._witness.for_next_prompt()
         self._witness.expect(prompt)
         self._rejoining = ""
 

@@ -10,6 +10,7 @@ keeps only a short tail of each stream. The request's state follows from the las
     it closes otherwise; the page aborts it                           ended; moved
     it is reset, or a socket closes that was not meant to             broke
     after that, the page reads another stream                         resumed
+    another request is reset, and the answer may have been on it      unfinished
 
 A page that loads the conversation is also told how its last reply ended, which may be the only word of a cut.
 """
@@ -32,6 +33,7 @@ _TAIL = 2000  # A pattern must fit in this many characters.
 _HEARTBEAT = 32  # A chunk of at most this many bytes is no part of an answer.
 _MARKED = 4000  # The ids at the start of our traffic mark it on connections that other chats share.
 _ID = re.compile(UUID)
+_ANY_WAY = (None, Request.ENDED, Request.MOVED)  # In these, the answer may be coming by any connection.
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +82,8 @@ class Witness:
         self._refused: Reason | None = None
         self._word = ""
         self._channel: str | None = None  # the path of a standing request that has brought answer data
+        self._working: set[str] = set()  # paths that have had a response, unlike a blocked tracker's
+        self._other_reset = False
         self._rejoined = ""
         self._last_mark = ""  # in the saved conversation
 
@@ -91,6 +95,14 @@ class Witness:
     @property
     def used(self) -> bool:
         return self._needle is not None
+
+    def for_next_prompt(self) -> "Witness":
+        """One that knows only this document's connections."""
+        fresh = Witness(self._patterns)
+        fresh._working = self._working
+        for id, each in self._open.items():
+            fresh._open[id] = _Connection(each.path, each.socket, standing=True, answered=each.answered)
+        return fresh
 
     def rejoin(self, conversation: str) -> None:
         """This document loads a conversation whose prompt went earlier, so any stream may be its answer."""
@@ -107,8 +119,9 @@ class Witness:
         says = next((reason for reason in self._patterns.troubles if reason in self._said), None)
         says = says or (None if self._accepted else self._refused)
         cuts = () if self.used or self._ended else self._patterns.troubles.get(Reason.CUT_SHORT, ())
+        unknown_way = not (self._streamed or self._ended) and self._request in _ANY_WAY
         return Traffic(
-            request=self._request,
+            request=Request.UNFINISHED if self._other_reset and unknown_way else self._request,
             conversation=self._conversation,
             says=says,
             last_reply_cut=any(re.search(pattern, self._last_mark) for pattern in cuts),
@@ -149,6 +162,7 @@ class Witness:
     def answered(self, id: str, status: int = 200) -> None:
         if connection := self._open.get(id):
             connection.answered = True
+            self._working.add(connection.path)
             if connection.own and status >= 400:
                 self._refused = Reason.RATE_LIMITED if status == 429 else Reason.SITE_ERROR
             self._accepted |= connection.own and status < 400
@@ -185,6 +199,8 @@ class Witness:
             return
         channel = connection.path == self._channel and not self._streamed and self._request != Request.OPEN
         if not (connection.own or connection.chunks > 1 or channel):
+            rejoined = connection.socket and connection.chunks > 0 and not self.used
+            self._other_reset |= rejoined or (failed and self._active and connection.path in self._working)
             return
         others = [each for each in self._open.values() if each.own and not each.socket]
         if connection.socket:
@@ -209,6 +225,8 @@ class Witness:
             return
         if not read and self._request in (Request.BROKE, Request.UNFINISHED):
             return
+        if read and not connection.own:
+            self._other_reset = False
         reconnected = connection.socket and self._lost_socket in ("", connection.path)
         if self._request in (Request.BROKE, Request.RESUMED) and not reconnected:
             self._request = Request.RESUMED if not connection.standing else self._request

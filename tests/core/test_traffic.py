@@ -235,6 +235,63 @@ def test_a_standing_request_that_was_reopened_is_still_the_answers(failed, resul
     assert witness.facts.request == result
 
 
+def with_a_channel():
+    witness = Witness(Patterns())
+    witness.opened("channel", "https://site/timeline")
+    witness.answered("channel")
+    return witness
+
+
+def post(witness):
+    witness.expect(PROMPT)
+    witness.opened("ours", "https://site/send")
+    witness.sent("ours", PROMPT)
+    witness.answered("ours")
+    return witness
+
+
+@pytest.mark.parametrize(("chunks", "result"), [([TEXT], "unfinished"), ([TEXT, TEXT], "ended")])
+def test_a_reset_beside_our_open_request_counts_unless_that_request_streams_the_answer(chunks, result):
+    witness = post(with_a_channel())
+    witness.closed("channel", failed=True)
+    assert witness.facts.request == "open"
+    hear(witness, *chunks).closed("ours")
+    assert witness.facts.request == result
+
+
+@pytest.mark.parametrize(("path", "result"), [("timeline", "unfinished"), ("blocked-tracker", "ended")])
+def test_a_reset_before_any_answer_data_counts_on_an_address_that_has_worked(path, result):
+    witness = post(with_a_channel())
+    witness.closed("ours")
+    witness.closed("channel")
+    witness.opened("next", f"https://site/{path}")
+    witness.closed("next", failed=True)
+    assert witness.facts.request == result
+
+
+def test_a_reset_counts_on_a_page_that_has_rejoined_the_answer():
+    witness = with_a_channel()
+    witness.rejoin(ID)
+    witness.closed("channel", failed=True)
+    assert witness.facts.request == "unfinished"
+
+
+@pytest.mark.parametrize(("frame", "result"), [(ID, "unfinished"), (ID.replace("100", "999"), None)])
+def test_so_does_the_close_of_a_socket_that_has_named_our_conversation(frame, result):
+    witness = Witness(Patterns())
+    witness.rejoin(ID)
+    witness.opened("socket", "wss://site/live", socket=True)
+    hear(witness, frame, on="socket").closed("socket")
+    assert witness.facts.request == result
+
+
+def test_a_reset_counts_for_a_follow_up_in_the_same_document():
+    witness = post(post(with_a_channel()).for_next_prompt())
+    witness.closed("ours")
+    witness.closed("channel", failed=True)
+    assert witness.facts.request == "unfinished"
+
+
 def message(vendor, text, end=None):
     if vendor == "claude":
         return {"text": text, "sender": "assistant", "stop_reason": end}
