@@ -31,6 +31,7 @@ class NetworkListener:
         self._worker: asyncio.Task[None] | None = None
         self._early: dict[str, asyncio.Task[Event]] = {}
         self._streaming: set[str] = set()
+        self._begun: set[str] = set()  # open requests whose start was heard
         for name in _HANDLED:
             tab.on(f"Network.{name}", lambda event, name=name: self._queue(name, event))  # type: ignore[misc]
 
@@ -40,9 +41,9 @@ class NetworkListener:
         await self._tab.send("Network.enable", **_BUFFERS)
 
     async def expect(self, prompt: str) -> None:
+        self._witness = self._witness or Witness(self._patterns)
         if not self._started:  # The tab was opened by an earlier session or runner.
             await self.start(None)
-        self._witness = self._witness or Witness(self._patterns)
         if self._witness.used:
             self._witness = self._witness.for_next_prompt()
         self._witness.expect(prompt)
@@ -84,6 +85,7 @@ class NetworkListener:
 
     async def _requested(self, id: str, event: Event) -> None:
         request = event["request"]
+        self._begun.add(id)
         if event.get("type") == "Document" and event.get("frameId") == self._tab.target:
             self._loads, self._refusal = {id}, None
         elif event.get("type") in _KINDS and (witness := self._witness):
@@ -126,6 +128,8 @@ class NetworkListener:
 
     async def _data(self, id: str, event: Event) -> None:
         if self._witness:
+            if id not in self._begun:
+                self._witness.joined(id, socket=False)
             data = base64.b64decode(event.get("data", "")) if id in self._streaming else b""
             self._witness.received(id, event["dataLength"], data)
 
@@ -140,7 +144,10 @@ class NetworkListener:
         self._streaming.discard(id)
         self._loads.discard(id)
         if self._witness:
+            if failed and id not in self._begun:
+                self._witness.joined(id, socket=False)
             self._witness.closed(id, failed=failed, aborted="errorText" in event and not failed)
+        self._begun.discard(id)
 
     async def _socket(self, id: str, event: Event) -> None:
         if self._witness:
@@ -148,12 +155,12 @@ class NetworkListener:
 
     async def _frame_sent(self, id: str, event: Event) -> None:
         if self._witness and self._witness.expecting:
-            self._witness.framed(id)
+            self._witness.joined(id, socket=True)
             self._witness.sent(id, _payload(event).decode(errors="replace"))
 
     async def _frame_received(self, id: str, event: Event) -> None:
         if self._witness:
-            self._witness.framed(id)
+            self._witness.joined(id, socket=True)
             self._witness.received(id, len(payload := _payload(event)), payload)
 
     def _new_document(self) -> None:

@@ -137,9 +137,10 @@ class Witness:
         standing = not (self._active or self.used)
         self._open[id] = _Connection(urlsplit(url).path, socket, standing, saved=saved)
 
-    def framed(self, id: str) -> None:
-        """A socket that was opened before anybody listened shows by its frames."""
-        self._open.setdefault(id, _Connection("", socket=True, standing=True))
+    def joined(self, id: str, *, socket: bool) -> None:
+        """A connection that was opened before anybody listened shows by its data, or by its end."""
+        self._open.setdefault(id, _Connection("", socket, standing=True, answered=True))
+        self._working.add("")
 
     def sent(self, id: str, body: str) -> None:
         """A request's body, or a frame that the page sent."""

@@ -203,7 +203,7 @@ def test_a_socket_made_for_one_answer_may_close_with_it():
 def test_a_socket_that_was_opened_before_anybody_listened_is_heard_to_break():
     witness = Witness(Patterns())
     witness.expect(PROMPT)
-    witness.framed("old")
+    witness.joined("old", socket=True)
     witness.sent("old", PROMPT)
     witness.closed("old")
     assert witness.facts.request == "broke"

@@ -31,9 +31,9 @@ def _quick(home):
     scratch.prepare(home, QUICK)
 
 
-def ask(site, *steps, prompt="A question"):
+def ask(site, *steps, prompt="A question", **options):
     site.script(list(steps), when=prompt)
-    return lastword.submit(prompt, vendor=HOSTED[site.skin], url=site.url).id
+    return lastword.submit(prompt, vendor=HOSTED[site.skin], url=site.url, **options).id
 
 
 @every_transport
@@ -44,6 +44,17 @@ def test_after_a_reset_a_fresh_load_gives_the_whole_answer(home, practice, skin,
     reaches(name, "reattach", "failed")
     finishes(site, name)
     assert not [file for file in home.path.glob("*.*") if b"practice-secret" in file.read_bytes()]
+
+
+@pytest.mark.slow
+def test_a_reset_is_heard_on_a_channel_that_was_opened_under_an_earlier_runner(home, practice):
+    site = practice("claude", transport="channel", channel_cadence=600, picker_delay=None)
+    name = ask(site, HALF, {"reset": True}, *GATED[1:], model="opus")
+    eventually(lambda: lastword.get(name).holding == "writing the prompt")
+    faults.kill_runner(home)
+    site.configure(picker_delay=0)
+    assert reaches(name, "reattach", "complete").answer is None
+    finishes(site, name)
 
 
 @every_transport
