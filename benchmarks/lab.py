@@ -122,6 +122,7 @@ class Lab:
         with self.store.transaction(durable=False):
             for session in self.store.untidy():
                 self.store.request(session, "stop")
+        self.store.home.runner_crashes.unlink(missing_ok=True)  # Those were our own kills.
         lastword.sessions(0)  # Starts a runner for those requests, if none is left.
         self.settle()
         self.end_runner()

@@ -9,11 +9,12 @@ from .report import Result, times
 
 _RAMP = 15  # Seconds in which the reader slows down to its steady pace.
 _SPINNER = """(() => {
-  const label = document.querySelector('[class*="loading-shimmer"]');
-  const spinner = label.appendChild(document.createElement("span"));
+  const spinner = document.createElement("span");
   let turns = 0;
   const timer = setInterval(() => {
-    if (!spinner.isConnected) clearInterval(timer);
+    const label = document.querySelector('[class*="loading-shimmer"]'); // A new turn is drawn again.
+    if (!label) clearInterval(timer);
+    else if (!spinner.isConnected) label.append(spinner);
     spinner.textContent = "|/-+"[++turns % 4];
     spinner.style.rotate = `${turns * 18}deg`;
   }, 50);
