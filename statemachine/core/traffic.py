@@ -10,7 +10,7 @@ keeps only a short tail of each stream. The request's state follows from the las
     it closes otherwise; the page aborts it                           ended; moved
     it is reset, or a socket closes that was not meant to             broke
     after that, the page reads another stream                         resumed
-    another request is reset, and the answer may have been on it      unfinished
+    another connection fails, and the answer may have been on it      unfinished
 
 A page that loads the conversation is also told how its last reply ended, which may be the only word of a cut.
 """
@@ -60,6 +60,7 @@ class _Connection:
     saved: bool = False  # it brings the conversation as the site keeps it
     answered: bool = False
     chunks: int = 0  # that may be answer
+    unmarked: bool = False  # it has brought data that cannot be told from another chat's
     tail: str = ""
     decoder: codecs.IncrementalDecoder = field(
         default_factory=lambda: codecs.getincrementaldecoder("utf-8")("replace")
@@ -83,7 +84,7 @@ class Witness:
         self._word = ""
         self._channel: str | None = None  # the path of a standing request that has brought answer data
         self._working: set[str] = set()  # paths that have had a response, unlike a blocked tracker's
-        self._other_reset = False
+        self._doubt = False  # a connection that may have been the answer's has failed
         self._rejoined = ""
         self._last_mark = ""  # in the saved conversation
 
@@ -121,7 +122,7 @@ class Witness:
         cuts = () if self.used or self._ended else self._patterns.troubles.get(Reason.CUT_SHORT, ())
         unknown_way = not (self._streamed or self._ended) and self._request in _ANY_WAY
         return Traffic(
-            request=Request.UNFINISHED if self._other_reset and unknown_way else self._request,
+            request=Request.UNFINISHED if self._doubt and unknown_way else self._request,
             conversation=self._conversation,
             says=says,
             last_reply_cut=any(re.search(pattern, self._last_mark) for pattern in cuts),
@@ -179,6 +180,10 @@ class Witness:
             return
         shared = connection.socket and not connection.own and self._marks
         if shared and not any(mark in text for mark in self._marks):
+            if not self.used and size > _HEARTBEAT:  # A page that has rejoined knows few of our marks.
+                connection.unmarked = True
+                cuts = self._patterns.troubles.get(Reason.CUT_SHORT, ())
+                self._doubt |= any(re.search(pattern, text) for pattern in cuts)
             return
         if connection.own and self._heard < _MARKED:
             self._heard += len(text)
@@ -200,8 +205,8 @@ class Witness:
             return
         channel = connection.path == self._channel and not self._streamed and self._request != Request.OPEN
         if not (connection.own or connection.chunks > 1 or channel):
-            rejoined = connection.socket and connection.chunks > 0 and not self.used
-            self._other_reset |= rejoined or (failed and self._active and connection.path in self._working)
+            rejoined = connection.unmarked or (connection.socket and connection.chunks > 0 and not self.used)
+            self._doubt |= rejoined or (failed and self._active and connection.path in self._working)
             return
         others = [each for each in self._open.values() if each.own and not each.socket]
         if connection.socket:
@@ -227,7 +232,7 @@ class Witness:
         if not read and self._request in (Request.BROKE, Request.UNFINISHED):
             return
         if read and not connection.own:
-            self._other_reset = False
+            self._doubt = False
         reconnected = connection.socket and self._lost_socket in ("", connection.path)
         if self._request in (Request.BROKE, Request.RESUMED) and not reconnected:
             self._request = Request.RESUMED if not connection.standing else self._request

@@ -276,13 +276,24 @@ def test_a_reset_counts_on_a_page_that_has_rejoined_the_answer():
     assert witness.facts.request == "unfinished"
 
 
-@pytest.mark.parametrize(("frame", "result"), [(ID, "unfinished"), (ID.replace("100", "999"), None)])
-def test_so_does_the_close_of_a_socket_that_has_named_our_conversation(frame, result):
-    witness = Witness(Patterns())
+def rejoined_on_a_socket(*frames):
+    witness = Witness(patterns("chatgpt"))
     witness.rejoin(ID)
     witness.opened("socket", "wss://site/live", socket=True)
-    hear(witness, frame, on="socket").closed("socket")
+    return hear(witness, *frames, on="socket")
+
+
+@pytest.mark.parametrize(("frame", "result"), [(ID, "unfinished"), (TEXT, "unfinished"), ("ping", None)])
+def test_so_does_the_close_of_a_socket_that_has_brought_more_than_heartbeats(frame, result):
+    witness = rejoined_on_a_socket(frame)
+    witness.closed("socket")
     assert witness.facts.request == result
+
+
+@pytest.mark.parametrize(("type", "result"), [("max_tokens", "unfinished"), ("stop", None)])
+def test_a_cut_in_a_frame_that_may_be_another_chats_only_calls_for_a_check(type, result):
+    facts = rejoined_on_a_socket(json.dumps({"finish_details": {"type": type}})).facts
+    assert (facts.request, facts.says) == (result, None)
 
 
 def test_a_reset_counts_for_a_follow_up_in_the_same_document():

@@ -57,6 +57,22 @@ def test_a_reset_is_heard_on_a_channel_that_was_opened_under_an_earlier_runner(h
     finishes(site, name)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("step", "ending"), [("reset", ("complete", None)), ("cut", ("failed", "cut-short"))]
+)
+def test_a_reopened_page_is_checked_when_its_socket_does_not_name_the_chat(home, practice, step, ending):
+    site = practice(transport="handoff", wire_id=False)
+    name = held(ask(site, HALF, {"wait": "go"}, {step: True}, {"pause": 1}, *GATED[2:]))
+    with faults.own_browser(home) as browser:
+        browser.close(faults.tab_of(home, name))
+    eventually(lambda: "streaming" in path_of(name)[4:] and "reattach" in path_of(name)[:-1])
+    site.release("go")
+    session = ends(name)
+    assert (session.state, session.reason) == ending
+    assert session.answer in (None, WHOLE)
+
+
 @every_transport
 def test_a_healthy_stream_costs_no_load(practice, skin, transport):
     site = practice(skin, transport=transport, abort_at_end=True, channel_cadence=0.4)
