@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from helpers import midway
 from helpers.harness import cli, reaches
 from typer.main import get_command
 
@@ -66,10 +67,7 @@ def test_a_short_wait_reports_still_running_and_a_later_one_the_answer(home, pra
 def test_an_interrupt_leaves_the_session_running_and_stop_cancels_it(home, practice):
     site = practice()
     site.script(GATED)
-    command = [sys.executable, "-m", "lastword", "ask", "--url", site.url, "Go on"]
-    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    default = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(command, text=True, preexec_fn=default, **pipes) as waiter:
+    with midway.command("ask", "--url", site.url, "Go on", preexec_fn=midway.hear_ctrl_c) as waiter:
         name = next(line for line in waiter.stderr if " streaming " in line).split()[0]
         waiter.send_signal(signal.SIGINT)
         assert (waiter.wait(), waiter.stdout.read()) == (130, "")

@@ -1,5 +1,6 @@
 """Sessions held in mid-answer, for tests that do something to them there."""
 
+import signal
 import subprocess
 import sys
 
@@ -53,3 +54,8 @@ def command(*args, **options):
     """Starts the real command."""
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([sys.executable, "-m", "lastword", *args], text=True, **streams, **options)
+
+
+def hear_ctrl_c():
+    """For `preexec_fn`: a suite that runs as a background job inherits SIGINT as ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -11,7 +11,7 @@ import psutil
 import pytest
 from helpers import faults
 from helpers.harness import PATIENCE, cli, eventually
-from helpers.midway import GATED, WHOLE, command, finishes, held, submit
+from helpers.midway import GATED, WHOLE, command, finishes, hear_ctrl_c, held, submit
 from helpers.namespaces import unshare
 
 import lastword
@@ -93,7 +93,7 @@ def test_a_sandbox_is_noticed_and_a_foreground_runner_outlasts_it(own_home, prac
 
     first = send_in_a_sandbox()
     assert "lastword runner" in first.stderr
-    with command("runner") as runner:
+    with command("runner", preexec_fn=hear_ctrl_c) as runner:
         try:
             assert "ready" in runner.stderr.readline()
             assert cli("runner").returncode == 2
