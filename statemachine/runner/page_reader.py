@@ -159,11 +159,13 @@ class PageReader:
         due = final or (seen.digest != self._partial_digest and seen.at >= self._partial_due)
         if not ((tab := self._owned.tab) and seen.anchored and seen.chars and due):
             return None
-        self._partial_digest = seen.digest
         self._partial_due = seen.at + 0.5 + seen.chars / _PARTIAL_CHARS_PER_SECOND
         with suppress(Unreadable):
             if not final:
-                self._journal.save_partial(await tab.call("partial"))
+                # It is empty if the page drew the turn again since the read, and is then asked for again.
+                text = await tab.call("partial")
+                self._journal.save_partial(text)
+                self._partial_digest = seen.digest if text else ""
             elif "answer" in (
                 found := await capture.extract(tab, target_of(self._journal.anchor), recover=False)
             ):
