@@ -85,6 +85,7 @@ class Witness:
         self._channel: str | None = None  # the path of a standing request that has brought answer data
         self._working: set[str] = set()  # paths that have had a response, unlike a blocked tracker's
         self._doubt = False  # a connection that may have been the answer's has failed
+        self._maybe_cut = False  # one has told of a cut, and not said whose
         self._rejoined = ""
         self._last_mark = ""  # in the saved conversation
 
@@ -121,8 +122,9 @@ class Witness:
         says = says or (None if self._accepted else self._refused)
         cuts = () if self.used or self._ended else self._patterns.troubles.get(Reason.CUT_SHORT, ())
         unknown_way = not (self._streamed or self._ended) and self._request in _ANY_WAY
+        unsure = (self._doubt and unknown_way) or (self._maybe_cut and self._request in _ANY_WAY)
         return Traffic(
-            request=Request.UNFINISHED if self._doubt and unknown_way else self._request,
+            request=Request.UNFINISHED if unsure else self._request,
             conversation=self._conversation,
             says=says,
             last_reply_cut=any(re.search(pattern, self._last_mark) for pattern in cuts),
@@ -183,7 +185,7 @@ class Witness:
             if not self.used and size > _HEARTBEAT:  # A page that has rejoined knows few of our marks.
                 connection.unmarked = True
                 cuts = self._patterns.troubles.get(Reason.CUT_SHORT, ())
-                self._doubt |= any(re.search(pattern, text) for pattern in cuts)
+                self._maybe_cut |= any(re.search(pattern, text) for pattern in cuts)
             return
         if connection.own and self._heard < _MARKED:
             self._heard += len(text)
@@ -204,9 +206,9 @@ class Witness:
                 self._request = Request.BROKE
             return
         channel = connection.path == self._channel and not self._streamed and self._request != Request.OPEN
+        self._doubt |= connection.unmarked or (connection.socket and connection.chunks > 0 and not self.used)
         if not (connection.own or connection.chunks > 1 or channel):
-            rejoined = connection.unmarked or (connection.socket and connection.chunks > 0 and not self.used)
-            self._doubt |= rejoined or (failed and self._active and connection.path in self._working)
+            self._doubt |= failed and self._active and connection.path in self._working
             return
         others = [each for each in self._open.values() if each.own and not each.socket]
         if connection.socket:

@@ -290,9 +290,10 @@ def test_so_does_the_close_of_a_socket_that_has_brought_more_than_heartbeats(fra
     assert witness.facts.request == result
 
 
-@pytest.mark.parametrize(("type", "result"), [("max_tokens", "unfinished"), ("stop", None)])
+@pytest.mark.parametrize(("type", "result"), [("max_tokens", "unfinished"), ("stop", "ended")])
 def test_a_cut_in_a_frame_that_may_be_another_chats_only_calls_for_a_check(type, result):
-    facts = rejoined_on_a_socket(json.dumps({"finish_details": {"type": type}})).facts
+    end = {"type": "message_stream_complete", "conversation_id": ID}
+    facts = rejoined_on_a_socket(json.dumps({"finish_details": {"type": type}}), json.dumps(end)).facts
     assert (facts.request, facts.says) == (result, None)
 
 

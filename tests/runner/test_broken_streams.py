@@ -57,20 +57,29 @@ def test_a_reset_is_heard_on_a_channel_that_was_opened_under_an_earlier_runner(h
     finishes(site, name)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("step", "ending"), [("reset", ("complete", None)), ("cut", ("failed", "cut-short"))]
-)
-def test_a_reopened_page_is_checked_when_its_socket_does_not_name_the_chat(home, practice, step, ending):
-    site = practice(transport="handoff", wire_id=False)
-    name = held(ask(site, HALF, {"wait": "go"}, {step: True}, {"pause": 1}, *GATED[2:]))
+def ends_on_a_reopened_page(home, site, step):
+    name = held(ask(site, HALF, {"wait": "go"}, step, {"pause": 1}, *GATED[2:]))
     with faults.own_browser(home) as browser:
         browser.close(faults.tab_of(home, name))
-    eventually(lambda: "streaming" in path_of(name)[4:] and "reattach" in path_of(name)[:-1])
+    eventually(lambda: path_of(name).count("streaming") > 1)
     site.release("go")
-    session = ends(name)
-    assert (session.state, session.reason) == ending
-    assert session.answer in (None, WHOLE)
+    return ends(name)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("wire_id", [True, False])
+@pytest.mark.parametrize(("skin", "transport"), TRANSPORTS)
+def test_a_reset_is_heard_on_a_reopened_page(home, practice, skin, transport, wire_id):
+    site = practice(skin, transport=transport, wire_id=wire_id)
+    assert ends_on_a_reopened_page(home, site, {"reset": True}).answer == WHOLE
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("wire_id", [True, False])
+@pytest.mark.parametrize(("skin", "transport"), TRANSPORTS[:3])
+def test_a_cut_is_heard_on_a_reopened_page(home, practice, skin, transport, wire_id):
+    site = practice(skin, transport=transport, wire_id=wire_id)
+    assert ends_on_a_reopened_page(home, site, {"cut": True}).reason == "cut-short"
 
 
 @every_transport
