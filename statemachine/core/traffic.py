@@ -121,10 +121,9 @@ class Witness:
         says = next((reason for reason in self._patterns.troubles if reason in self._said), None)
         says = says or (None if self._accepted else self._refused)
         cuts = () if self.used or self._ended else self._patterns.troubles.get(Reason.CUT_SHORT, ())
-        unknown_way = not (self._streamed or self._ended) and self._request in _ANY_WAY
-        unsure = (self._doubt and unknown_way) or (self._maybe_cut and self._request in _ANY_WAY)
+        unsure = self._maybe_cut or (self._doubt and not (self._streamed or self._ended))
         return Traffic(
-            request=Request.UNFINISHED if unsure else self._request,
+            request=Request.UNFINISHED if unsure and self._request in _ANY_WAY else self._request,
             conversation=self._conversation,
             says=says,
             last_reply_cut=any(re.search(pattern, self._last_mark) for pattern in cuts),
