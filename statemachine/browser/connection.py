@@ -52,6 +52,7 @@ class BrowserConnection:
         self._arrived = asyncio.Condition()
         self._connecting = asyncio.Lock()
         self._failure: tuple[float, NoBrowser] | None = None
+        self._in_doubt = False  # A call has failed. With a dead driver, Playwright still says "connected".
 
     @property
     def connected(self) -> bool:
@@ -60,6 +61,8 @@ class BrowserConnection:
     async def ensure(self, choice: BrowserChoice, settings: Settings) -> None:
         """Connects, starting our browser if need be. Callers that waited for a failed try get its error."""
         asked = time.monotonic()
+        if self._in_doubt and self.connected:
+            await self.verify()
         async with self._connecting:
             if self.connected:
                 return
@@ -73,6 +76,8 @@ class BrowserConnection:
 
     async def reach(self) -> bool:
         """Connects only if the browser is already there."""
+        if self._in_doubt and self.connected:
+            await self.verify()
         async with self._connecting:
             if not self.connected:
                 endpoint = self.endpoint or await asyncio.to_thread(launch.own_endpoint, self.home)
@@ -82,7 +87,7 @@ class BrowserConnection:
         return self.connected
 
     async def verify(self) -> None:
-        """After a failed read: drops the connection if the fault is not the tab's alone."""
+        """Drops the connection if the browser cannot be reached through it."""
         browser = self._browser
         try:
             await self._send("Browser.getVersion")
@@ -90,6 +95,7 @@ class BrowserConnection:
             async with self._connecting:
                 if self._browser is browser:
                     await self.close()
+        self._in_doubt = False
 
     async def close(self) -> None:
         playwright, self._playwright, self._browser = self._playwright, None, None
@@ -159,7 +165,11 @@ class BrowserConnection:
     async def _send(self, method: str, **params: Any) -> dict[str, Any]:
         if not self.connected:
             raise Unreadable("no connection to the browser")
-        return await bounded(self._cdp.send(method, params), _CONNECT_SECONDS)
+        try:
+            return await bounded(self._cdp.send(method, params), _CONNECT_SECONDS)
+        except Unreadable:
+            self._in_doubt = True
+            raise
 
     async def _connect(self, choice: BrowserChoice, settings: Settings) -> None:
         if self.endpoint:

@@ -183,6 +183,7 @@ class Supervisor:
         for home in filter(own_process, self.store.home.profiles()):
             with suppress(Unreadable):
                 own = self._connection(None, home.profile_name)
+                await own.verify()
                 if await own.reach() and not await own.targets():
                     await own.quit()
                     await asyncio.to_thread(close_own, home)

@@ -91,7 +91,11 @@ class Remote:
                 return self.evaluate(target, "location.href != 'about:blank' && document.readyState")
             return None
 
-        eventually(lambda: loaded() == "complete", url, self._patience)
+        try:
+            eventually(lambda: loaded() == "complete", url, self._patience)
+        except AssertionError:
+            self.close(target)
+            raise
         return target
 
     def close(self, target):

@@ -49,6 +49,26 @@ def test_our_browser_is_relaunched_and_a_dead_driver_replaced(home, practice):
 
 
 @pytest.mark.slow
+def test_a_driver_that_dies_with_no_tab_open_is_replaced(home, practice):
+    site = practice()
+    tidy(home, finishes(site, submit(site)).id)
+    runner = scratch.runner_process(home)
+    faults.kill_driver(home)
+    site = practice()
+    finishes(site, submit(site))
+    assert scratch.runner_process(home) == runner
+
+
+@pytest.mark.slow
+def test_an_idle_runner_whose_driver_died_still_ends_its_browser(home, practice):
+    scratch.prepare(home, {"limits": {"idle": 5}})
+    site = practice()
+    tidy(home, finishes(site, submit(site)).id)
+    faults.kill_driver(home)
+    eventually(lambda: not launch.own_process(home), "the browser's end")
+
+
+@pytest.mark.slow
 def test_an_attached_browser_is_waited_for_and_its_users_tabs_are_never_touched(
     home, practice, tmp_path, monkeypatch
 ):
@@ -173,7 +193,10 @@ def test_an_answer_that_ended_during_a_sleep_past_the_deadline_is_collected(home
     with faults.asleep(scratch.runner_process(home), launch.own_process(home)):
         site.release("go")
         faults.wait_until(max(deadline, time.time() + 2))
-    assert finishes(site, name).warnings == ("response-recovered-after-timeout",)
+    warnings = set(finishes(site, name).warnings)
+    if "reattach" in path_of(name):  # Read before it had caught up, the page was reloaded as stale.
+        warnings.discard("stream-unheard")
+    assert warnings == {"response-recovered-after-timeout"}
 
 
 @pytest.mark.slow
