@@ -52,7 +52,8 @@ transitions:
 
   # After a broken stream the page may be stale, errors and all, so only a fresh load counts.
   - {source: [polling, streaming, stable], dest: failed, when: [stream_in_doubt, reload_due, throttled], reason: rate-limited}
-  - {source: [polling, streaming, stable], dest: reattach, when: [stream_in_doubt, reload_due], do: reopen}
+  - {source: [polling, streaming, stable], dest: reattach, when: [stream_in_doubt, reload_due, reopenable], do: reopen}
+  - {source: [polling, streaming, stable], when: [stream_in_doubt, reload_due], do: search}
 
   # Failures. Most must settle first: half an answer can look like a canned error.
   - {source: [sending, sent, polling, streaming, stable, reattach], dest: failed, when: [error_shown], unless: [stream_in_doubt]}

@@ -18,16 +18,16 @@ traffic:
   conversation: '"conversation_id": ?"([0-9a-f-]{36})"'
   end:
     - '"type": ?"message_stream_complete"'
-    - '"encoded_item": ?".*\\"type\\": ?\\"message_stream_complete\\"'
+    - '"encoded_item": ?"(?:[^"\\]|\\.)*?\\"type\\": ?\\"message_stream_complete\\"'
   cut:
     - '"finish_details": ?\{"type": ?"(max_tokens|interrupted)"'
-    - '"encoded_item": ?".*\\"finish_details\\": ?\{\\"type\\": ?\\"(max_tokens|interrupted)\\"'
+    - '"encoded_item": ?"(?:[^"\\]|\\.)*?\\"finish_details\\": ?\{\\"type\\": ?\\"(max_tokens|interrupted)\\"'
   limit:
     - '"error_code": ?"model_cap_exceeded"'
-    - '"encoded_item": ?".*\\"error_code\\": ?\\"model_cap_exceeded\\"'
+    - '"encoded_item": ?"(?:[^"\\]|\\.)*?\\"error_code\\": ?\\"model_cap_exceeded\\"'
   error:
     - '"error_code": ?"\w+"|"message": ?null,[^{}]{0,100}"error": ?["{]'
-    - '"encoded_item": ?".*\\"error_code\\": ?\\"\w+\\"'
+    - '"encoded_item": ?"(?:[^"\\]|\\.)*?\\"error_code\\": ?\\"\w+\\"'
   saved: '"author": ?\{|"finish_details": ?\{"type": ?"\w+"'  # From undated public code.
 
 models:

@@ -1,7 +1,7 @@
 """Putting one prompt, its files and its model into the composer, and pressing Send or Enter once."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +11,7 @@ from ..schema.layout import Layout
 from ..schema.modes import Mode, ModeName
 from ..schema.writing import Uploads
 from . import modes
-from .controls import click, click_any, selecting, until
+from .controls import click, click_any, until
 from .picker import Picker
 from .tab import StepFailed, Tab, Unreadable
 
@@ -37,6 +37,7 @@ class Composer:
         self.tab, self.layout, self.draft, self.upload_seconds = tab, layout, draft, upload_seconds
         self.written: str | None = None
         self._picked = self._uploaded = False
+        self._pressed = False  # the site may have seen our click or key
         self._writes = 0
         self._shown_modes: dict[ModeName, Mode] = {}  # those whose proof shows with the menus shut
 
@@ -90,34 +91,57 @@ class Composer:
             )
         self.written = written
 
-    async def send(self) -> None:
-        """Tries again only when the page's gate withheld the click or key, so that the site never saw it."""
+    async def send(self, is_ours: Callable[[str, str], bool] = lambda *_: True) -> None:
+        """Tries again only while the site cannot have seen a click or key. After StepFailed, it has not.
+
+        `is_ours` says whether a document and its address are still the chat that the prompt is for.
+        """
+        withheld, failure = False, StepFailed("send-unavailable", "it keeps moving")
         for _ in range(_REWRITES):
-            if await self._submit():
-                return
-            await self.write()
-        raise StepFailed("send-unavailable", "it keeps moving")
+            try:
+                if withheld:
+                    await self._address(is_ours)
+                    withheld = False
+                    await self.write()
+                if await self._submit(await self._address(is_ours)):
+                    return
+                self._pressed, withheld = False, True
+            except Unreadable as error:
+                if self._pressed:
+                    raise
+                failure = StepFailed("send-interrupted", str(error))
+                if self.tab.gone:
+                    break
+        raise failure
 
     async def discard(self) -> None:
         """Sites keep drafts, and ours must not go out with someone's next message."""
         await self._clear()
         await self._remove_chips(keep=0)
 
-    async def _submit(self) -> bool:
-        if self.layout.composer.window_message:
-            return bool(await self.tab.call("post", self.draft.prompt))
-        if not self.layout.composer.send:
-            return await self._press_enter()
-        await self.tab.call("closeGate")
-        clicked = await click(self.tab, selecting(self.layout.composer.send), 0.5)
-        return await self.tab.call("openGate") != "withheld" and clicked
+    async def _address(self, is_ours: Callable[[str, str], bool]) -> str:
+        document, url = await self.tab.call("whereabouts")
+        if not is_ours(document, url):
+            raise StepFailed("send-interrupted", "the page was reloaded, or went to another chat")
+        return str(url)
 
-    async def _press_enter(self) -> bool:
-        if not await self.tab.call("focusEditor"):
+    async def _submit(self, url: str) -> bool:
+        """False if nothing was pressed, or if the page's gate withheld it."""
+        tab, composer = self.tab, self.layout.composer
+        if composer.window_message:
+            self._pressed = True
+            return bool(await tab.call("post", self.draft.prompt, url))
+        point = await (until(self._aim, 0.5) if composer.send else tab.call("focusEditor"))
+        if not (point and await tab.call("closeGate", url)):
             return False
-        await self.tab.call("closeGate")
-        await self.tab.press("Enter")
-        return bool(await self.tab.call("openGate") != "withheld")
+        self._pressed = True
+        await (tab.click_at(point) if composer.send else tab.press("Enter"))
+        return bool(await tab.call("openGate") != "withheld")
+
+    async def _aim(self) -> Any:
+        """Where to click Send. None if it is absent or covered."""
+        buttons = await self.tab.call("list", self.layout.composer.send)
+        return await self.tab.call("aim", buttons[0]["index"]) if buttons else None
 
     async def _focus(self) -> None:
         """Behind a modal dialog, our keys would work the dialog."""
@@ -143,8 +167,7 @@ class Composer:
             return True
         if not self.layout.composer.send:
             return not await self.tab.call("cover")
-        buttons = await self.tab.call("list", self.layout.composer.send)
-        return bool(buttons and await self.tab.call("aim", buttons[0]["index"]))
+        return bool(await self._aim())
 
     async def _switch(self, names: Sequence[ModeName]) -> None:
         for name in names:

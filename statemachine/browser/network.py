@@ -23,7 +23,8 @@ class NetworkListener:
         self._tab, self._patterns = tab, patterns
         self._witness: Witness | None = None  # once a document is heard from its start, or from the click
         self._started = False
-        self._rejoining: str | None = None
+        self._ours: str | None = None  # the conversation that `start` was given
+        self._rejoining: str | None = None  # that one, or else the one that the page was loaded at
         self._refusal: int | None = None
         self._loads: set[str] = set()  # requests for the page or its conversation
         # The browser must be asked for bodies, so events wait their turn behind those calls.
@@ -36,8 +37,9 @@ class NetworkListener:
             tab.on(f"Network.{name}", lambda event, name=name: self._queue(name, event))  # type: ignore[misc]
 
     async def start(self, conversation: str | None) -> None:
-        """`conversation`: the one that later loads of this tab rejoin. None before the click."""
-        self._rejoining, self._started = conversation, True
+        """`conversation`: the one that later loads rejoin, or "" if unknown. None before the click."""
+        self._ours = self._rejoining = conversation
+        self._started = True
         await self._tab.send("Network.enable", **_BUFFERS)
 
     async def expect(self, prompt: str) -> None:
@@ -47,7 +49,7 @@ class NetworkListener:
         if self._witness.used:
             self._witness = self._witness.for_next_prompt()
         self._witness.expect(prompt)
-        self._rejoining = ""
+        self._ours = self._rejoining = ""
 
     async def facts(self) -> Traffic:
         """All that was heard up to now."""
@@ -88,6 +90,8 @@ class NetworkListener:
         self._begun.add(id)
         if event.get("type") == "Document" and event.get("frameId") == self._tab.target:
             self._loads, self._refusal = {id}, None
+            if self._ours == "":
+                self._rejoining = self._patterns.conversation_at(request["url"]) or ""
         elif event.get("type") in _KINDS and (witness := self._witness):
             witness.opened(id, request["url"])
             if self._rejoining and self._rejoining in request["url"]:

@@ -176,16 +176,18 @@ class Tab:
 
     async def click(self, control: int) -> bool:
         """A real click on a control that has stopped moving. False if something covers it."""
-        point = await self.call("aim", control)
-        if point:
-            press = {**point, "button": "left", "clickCount": 1}
-            # Sent together: each waits for a frame, and the page cannot move between them.
-            await asyncio.gather(
-                self.send("Input.dispatchMouseEvent", type="mouseMoved", **point),
-                self.send("Input.dispatchMouseEvent", type="mousePressed", **press),
-                self.send("Input.dispatchMouseEvent", type="mouseReleased", **press),
-            )
+        if point := await self.call("aim", control):
+            await self.click_at(point)
         return bool(point)
+
+    async def click_at(self, point: dict[str, float]) -> None:
+        press = {**point, "button": "left", "clickCount": 1}
+        # Sent together: each waits for a frame, and the page cannot move between them.
+        await asyncio.gather(
+            self.send("Input.dispatchMouseEvent", type="mouseMoved", **point),
+            self.send("Input.dispatchMouseEvent", type="mousePressed", **press),
+            self.send("Input.dispatchMouseEvent", type="mouseReleased", **press),
+        )
 
     async def press(self, key: str) -> None:
         await self.do(self.page.keyboard.press(key))

@@ -7,7 +7,6 @@ from urllib.parse import urljoin, urlsplit
 
 from .echo import is_same, letters, resembles
 from .identity import after_host, conversation_id, host_of
-from .observation import Request
 from .site import Site
 from .snapshot import Snapshot
 
@@ -33,6 +32,8 @@ class Anchor:
 
     # Our turn.
     heard: bool = False  # the prompt went over the wire
+    taken: bool = False  # and the site accepted it
+    end_heard: bool = False  # the answer's stream told of its end
     seen: bool = False
     id: str | None = None
     id_since: float = 0
@@ -115,8 +116,8 @@ def with_last_turn(anchor: Anchor, shot: Snapshot) -> Anchor:
 def with_address(question: Question, anchor: Anchor, shot: Snapshot) -> Anchor:
     """The conversation that the stream names, or else the first new address that the sending page took."""
     site = question.site
-    if shot.traffic.request not in (None, Request.UNHEARD) and shot.document in (None, anchor.document):
-        anchor = replace(anchor, heard=True)
+    if shot.traffic.prompt_went:
+        anchor = replace(anchor, heard=True, taken=anchor.taken or shot.traffic.prompt_taken)
     if not anchor.certain and (told := address_of(site, anchor, shot.traffic.conversation)):
         return replace(anchor, address=told)
     for url in (*shot.addresses, *([shot.url] if shot.document == anchor.document else [])):

@@ -54,7 +54,8 @@ def holding(step: Step) -> str:
     if not seen.anchored:
         return "waiting for our turn to appear"
     if stream_in_doubt(facts):
-        return "the stream broke or went unheard; checking by a fresh load"
+        remedy = "checking by a fresh load" if seen.reopenable else "looking for the chat's address"
+        return f"the stream broke or went unheard; {remedy}"
     if seen.report in _REPORTS:
         return _REPORTS[seen.report]
     if step.state == State.STREAMING:

@@ -7,6 +7,7 @@ from .observation import Observation, Report, Request
 from .rules import Rules
 
 _LONGEST_BACK_OFF = 12  # times `patience.recheck`
+_REDRAWN = 0.75  # A load may draw the same answer in this share of its characters.
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +83,13 @@ class Facts:
         return ended is not None and self.memory.content.changed_at - ended <= self.rules.windows.marker
 
     @property
+    def shrunk(self) -> bool:
+        """A fresh load shows clearly less than the stream had brought before it closed with no good end."""
+        seen, had = self.seen, self.memory.stream.closed_with
+        only_text = seen.anchored and not (seen.media or seen.report)
+        return only_text and seen.chars < _REDRAWN * had and seen.request != Request.ENDED
+
+    @property
     def lateness(self) -> float:
         """How long a hook may be missing before its part is looked for."""
         return self.rules.patience.layout / 5
@@ -99,3 +107,11 @@ class Facts:
     def reloadable(self) -> bool:
         """A fresh load would show the conversation, and would not cut its answer."""
         return self.rules.continues and self.seen.reopenable
+
+    @property
+    def checkable(self) -> bool:
+        """The same, or it may yet: a new chat can get its address late, or be found in the site's list."""
+        sought = (
+            self.seen.searches is not None and self.memory.stream.reloads < self.rules.patience.reopen_tries
+        )
+        return self.reloadable or sought

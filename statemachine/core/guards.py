@@ -326,17 +326,21 @@ def commit_overdue(f: Facts) -> Verdict:
 @guard
 def stream_in_doubt(f: Facts) -> Verdict:
     """The stream broke or went unheard, and no fresh load has yet shown what the site has."""
-    stream, trouble, tries = f.memory.stream, f.memory.trouble, f.rules.patience.reopen_tries
-    no_further = trouble.reason == Reason.STREAM_BROKE and stream.reloads <= tries
-    return f.reloadable and not trouble.firm and (no_further or (stream.gap and stream.reloads <= 3 * tries))
+    seen, stream, trouble, tries = f.seen, f.memory.stream, f.memory.trouble, f.rules.patience.reopen_tries
+    broke = trouble.reason == Reason.STREAM_BROKE or f.shrunk
+    # A site that shows no end to the turn may still be writing it, so that is worth more loads.
+    closed = broke and not stream.gap and (seen.finished or seen.own_window or seen.error or seen.flaw)
+    left = stream.in_vain <= (tries if closed else 3 * tries)
+    return f.checkable and not trouble.firm and (broke or stream.gap) and left
 
 
 @guard
 def ended_with_stream(f: Facts) -> Verdict:
-    """The stream closed with no good end, the text stopped with it, and no fresh load can check it."""
+    """The stream closed with no good end, the text stopped with it, and no fresh load can show it whole."""
     stream = f.memory.stream
     closed = stream.closed_at is not None and stream.state != Request.BROKE  # A break is trouble.
-    return closed and not stream.outlived and has_answer(f) and not f.reloadable
+    lost = f.shrunk and not stream_in_doubt(f) if f.checkable else closed and not stream.outlived
+    return lost and has_answer(f)
 
 
 @guard

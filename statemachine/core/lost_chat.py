@@ -29,16 +29,22 @@ def with_nominee(question: Question, anchor: Anchor, url: str, chat: Snapshot) -
     return replace(anchor, linked=(*anchor.linked, conversation))
 
 
-def concluded(question: Question, before: Anchor, after: Anchor, *, contested: bool) -> Anchor:
+def concluded(
+    question: Question, before: Anchor, after: Anchor, opened: Snapshot, listing: Snapshot, *, contested: bool
+) -> Anchor:
     """The end of a search. A chat that fits by its words alone must be the only one in two searches running.
 
+    `opened` is the page as its editor first showed, and `listing` once its chat list had had time to load.
     `contested`: another session sent the same prompt, and has no address yet either.
     """
-    fitting = tuple(
-        url for url in after.fitting if conversation_at(question.site, after, url) not in question.claims
-    )
-    # If the list had not loaded before the click, an old chat looks new; then ours must be known to exist.
-    exists = after.list_seen or after.heard or after.seen
-    alone = len(fitting) == 1 and fitting[0] in before.fitting and exists and not contested
+    site = question.site
+    fitting = tuple(url for url in after.fitting if conversation_at(site, after, url) not in question.claims)
+    unread = set(nominees(question, before, listing)) & set(nominees(question, after, listing))
+    whole_search = bool(chats_listed(site, after, listing)) and not unread
+    # A list that loads late was empty at the click, so old chats look new; then ours must be known to exist.
+    was_empty = bool(chats_listed(site, after, opened)) and (after.heard or after.seen)
+    is_new = after.list_seen or was_empty or after.taken
+    alone = len(fitting) == 1 and fitting[0] in before.fitting and whole_search and is_new and not contested
     address = after.address or (fitting[0] if alone else None)
-    return replace(after, address=address, fitting=fitting, searches=after.searches + 1)
+    first_sight = len(fitting) == 1 and not before.fitting  # It must not use up the search that confirms it.
+    return replace(after, address=address, fitting=fitting, searches=after.searches + (not first_sight))

@@ -47,11 +47,12 @@ class Step:
     def warnings(self) -> tuple[str, ...]:
         if self.state != State.COMPLETE:
             return ()
-        seen = self.facts.seen
+        seen, memory = self.facts.seen, self.facts.memory
+        unchecked = seen.request == Request.UNHEARD and memory.stream.gap
         found = {
             "no-finished-marker": not seen.finished and seen.own_window is None,
-            "response-recovered-after-timeout": self.facts.memory.deadline.overdue_since is not None,
-            "stream-unheard": seen.request == Request.UNHEARD and self.facts.memory.stream.gap,
+            "response-recovered-after-timeout": memory.deadline.overdue_since is not None,
+            "stream-unheard": unchecked or (seen.end_unheard and memory.page.reloaded),
             "language-not-covered": seen.foreign,
         }
         return tuple(name for name, applies in found.items() if applies)

@@ -71,8 +71,11 @@ class Stream:
     closed_at: float | None = None  # it broke, or gave no word of a good end
     outlived: bool = False  # the answer was still being written long after that, so it has another way
     gap: bool = False  # this document's stream broke, or went unheard before it ended
-    reloads: int = 0  # made for that cause
+    reloads: int = 0  # made for that cause, with the searches for an address to load
     reloaded_at: float | None = None
+    most_chars: int = 0  # that any document has shown
+    in_vain: int = 0  # reloads since that grew
+    closed_with: int = 0  # the characters on a page that was given up because its stream had closed
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +137,7 @@ def after_read(memory: Memory, seen: Observation, state: State, rules: Rules) ->
     if slept:  # A sleep uses up the deadline, but no patience.
         recovery = replace(recovery, entered_at=now, tried_at=None if recovery.tried_at is None else now)
     stream = _stream(memory, seen, page, content, rules)
-    trouble = _trouble(memory, seen, page, stream, ours=ours)
+    trouble = _trouble(memory, seen, page, stream, rules, ours=ours)
     drift = _drift(memory.drift, seen, restarted=content.changed or page.navigated or slept)
     return Memory(deadline, sending, page, content, stream, trouble, recovery, drift)
 
@@ -195,7 +198,9 @@ def _content(
 def _stream(memory: Memory, seen: Observation, page: PageMemory, content: Content, rules: Rules) -> Stream:
     old, went_on = memory.stream, content.changed and bool(seen.signs)
     if page.navigated:
-        old = Stream(reloads=old.reloads, reloaded_at=old.reloaded_at)
+        old = replace(old, state=None, ended_at=None, closed_at=None, outlived=False, gap=False)
+    if content.chars > old.most_chars:
+        old = replace(old, most_chars=content.chars, in_vain=0)
     if seen.page != "known":
         return replace(old, state=seen.request)
     if seen.request == Request.UNHEARD:
@@ -219,7 +224,9 @@ def _stream(memory: Memory, seen: Observation, page: PageMemory, content: Conten
     )
 
 
-def _trouble(memory: Memory, seen: Observation, page: PageMemory, stream: Stream, *, ours: bool) -> Trouble:
+def _trouble(
+    memory: Memory, seen: Observation, page: PageMemory, stream: Stream, rules: Rules, *, ours: bool
+) -> Trouble:
     old, content = memory.trouble, memory.content
     if not memory.sending.clicked:
         return Trouble(old_notice=seen.notice_digest)
@@ -232,22 +239,36 @@ def _trouble(memory: Memory, seen: Observation, page: PageMemory, stream: Stream
         shown = seen.error or flaw or (seen.notice if seen.notice_digest != old.old_notice else None)
     # A connection that drops once the page has been seen finished and calm only calls for a fresh load.
     late = content.finished and content.calm_since is not None and old.reason != Reason.STREAM_BROKE
-    broke = Reason.STREAM_BROKE if seen.request == Request.BROKE and not (late or stream.outlived) else None
+    # A page can go on typing what it already has, so outliving a break counts only where a load can check it.
+    outlived = stream.outlived and rules.continues and seen.reopenable
+    broke = Reason.STREAM_BROKE if seen.request == Request.BROKE and not (late or outlived) else None
     if seen.request not in (None, Request.UNHEARD) and not page.reloaded:
         old = replace(old, firm=False)  # The witness that said it still speaks, and knows of any retry.
     if firm := seen.stream_says or (old.reason if old.firm else None):
         return replace(old, reason=firm, digest=digest, chars=chars, firm=True)
     went_on = ours and bool(seen.signs) and seen.digest != content.digest
     old = replace(old, limited=(ours and seen.throttled) or (old.limited and not went_on))
-    if shown or broke:
-        return replace(old, reason=shown or broke, digest=digest, chars=chars)
-    # A fresh load may show less than the page had, from the site's last checkpoint.
-    further = chars != old.chars if seen.signs else chars > old.chars and (seen.finished or seen.own_window)
-    # The page has reconnected to the answer, and a fresh load will check it.
-    rejoined = seen.request in (Request.OPEN, Request.ENDED) and seen.reopenable and not page.reloaded
-    if (digest != old.digest and further) or (rejoined and old.reason == Reason.STREAM_BROKE):
+    if shown:
+        return replace(old, reason=shown, digest=digest, chars=chars)
+    if broke:
+        most = max(0 if seen.held else chars, old.chars if page.reloaded else 0)
+        return replace(old, reason=broke, digest=digest, chars=most)
+    if _is_past(old, seen, page, ours=ours):
         return replace(old, reason=None, digest="", chars=0)
     return old
+
+
+def _is_past(trouble: Trouble, seen: Observation, page: PageMemory, *, ours: bool) -> bool:
+    """Whether the answer has gone on beyond its trouble."""
+    changed = ours and seen.digest != trouble.digest
+    longer = changed and seen.chars > trouble.chars and bool(seen.signs or seen.finished or seen.own_window)
+    if trouble.reason != Reason.STREAM_BROKE:  # A retry starts again with less.
+        return longer or (changed and bool(seen.signs) and seen.chars != trouble.chars)
+    # A reopened page shows signs while it tries to rejoin, also an answer that has died.
+    if page.reloaded:
+        return longer or seen.request == Request.ENDED
+    # The page has reconnected to the answer, and a fresh load will check it.
+    return longer or (seen.request in (Request.OPEN, Request.ENDED) and seen.reopenable)
 
 
 def after_move(
@@ -272,10 +293,13 @@ def after_move(
         contradicted = seen.document if seen.finished and seen.signs else None
         recovery = replace(recovery, doubted=recovery.doubted or contradicted)
         memory = replace(memory, page=replace(memory.page, since=now))
-    if action == Action.REOPEN and source in READING and seen.anchored:
-        memory = replace(
-            memory, stream=replace(memory.stream, reloads=memory.stream.reloads + 1, reloaded_at=now)
-        )
+    reloads = action == Action.REOPEN and seen.anchored
+    if source in READING and (reloads or action == Action.SEARCH):
+        old = memory.stream
+        stream = replace(old, reloads=old.reloads + 1, reloaded_at=now, in_vain=old.in_vain + reloads)
+        if old.closed_at is not None and not seen.held:
+            stream = replace(stream, closed_with=max(old.closed_with, seen.chars))
+        memory = replace(memory, stream=stream)
     if action == Action.START:
         sending = replace(sending, plan_started_at=now)
     if action == Action.MEND:
@@ -301,7 +325,7 @@ def resumed(memory: Memory, deadline: float, *, elsewhere: bool) -> Memory:
         memory,
         deadline=Deadline(deadline),
         sending=replace(memory.sending, conversation=None) if elsewhere else memory.sending,
-        stream=replace(memory.stream, reloads=0, reloaded_at=None),
+        stream=replace(memory.stream, reloads=0, reloaded_at=None, in_vain=0),
         trouble=replace(memory.trouble, firm=False),
         recovery=replace(memory.recovery, tried_at=None, attempts=0, tries=0),
         drift=Drift(),

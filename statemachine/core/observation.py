@@ -76,6 +76,7 @@ class Observation:
     # The network.
     request: Request | None = None
     stream_says: Reason | None = None  # a cut or an error, by the vendor's patterns
+    end_unheard: bool = False  # it could say so, and has not been heard to its end
 
     # Our exchange. None of it means anything unless `anchored`.
     anchored: bool = False

@@ -79,11 +79,12 @@ def after_click(question: Question, anchor: Anchor, shot: Snapshot) -> Perceived
     launched = anchor.launched or shot.traffic.launched
     if taken:
         seen, launched = with_report(site, shot, seen, asked=question.research, launched=launched)
-    anchor = replace(anchor, launched=launched)
+    anchor = replace(anchor, launched=launched, end_heard=anchor.end_heard or shot.traffic.end_heard)
     listed = site.continues and site.conversation and is_kept(site, anchor)
     seen = replace(
         seen,
         conversation=conversation_at(site, anchor, shot.url),
+        end_unheard=site.stream_tells and not (anchor.end_heard or question.fetch),
         reopenable=anchor.address is not None,
         searches=anchor.searches if listed and not anchor.address else None,
         rivals=len(anchor.fitting) > 1 and anchor.searches > 1 and not anchor.address,

@@ -71,6 +71,7 @@ class Reason(StrEnum):
         "the Send button could not be pressed",
         "run `lastword doctor {vendor}`",
     )
+    SEND_INTERRUPTED = "send-interrupted", "the tab was lost or left the chat before the click", "ask again"
     NO_CONVERSATION = "no-conversation", "there is no conversation to continue", "ask without --continue"
     # After the click.
     SEND_UNCONFIRMED = "send-unconfirmed", "Send was pressed, but our turn never appeared", _POINT

@@ -52,3 +52,4 @@ class Site:
     provisional: Sequence[str] = ()
     address: str | None = None
     continues: bool = False
+    stream_tells: bool = False  # its stream can be heard to end, and to tell of a cut or an error

@@ -58,8 +58,11 @@ class Traffic:
     """All that is kept of what went over the wire."""
 
     request: Request | None = None
+    prompt_went: bool = False  # from this document
+    prompt_taken: bool = False  # and the site accepted it
     conversation: str | None = None
     says: Reason | None = None
+    end_heard: bool = False  # by the vendor's pattern
     last_reply_cut: bool = False  # in the conversation as the page loaded it
     launched: bool = False  # a report was begun
     refusal: int | None = None  # the HTTP status that refused the page or its conversation; 0 for no reply

@@ -6,7 +6,7 @@ keeps only a short tail of each stream. The request's state follows from the las
     the prompt goes in a request, or on a socket                      open, moved
     answer data comes by another connection                           moved; open if its end can be told
     the vendor's pattern for the end is heard                         ended, for good
-    our request closes, and the vendor file describes its stream      unfinished
+    the answer's request closes, and the vendor file describes it     unfinished
     it closes otherwise; the page aborts it                           ended; moved
     it is reset, or a socket closes that was not meant to             broke
     after that, the page reads another stream                         resumed
@@ -18,7 +18,7 @@ A page that loads the conversation is also told how its last reply ended, which 
 import base64
 import codecs
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import unquote_plus, urlsplit
@@ -45,6 +45,7 @@ class Patterns:
     troubles: Mapping[Reason, Sequence[str]] = field(default_factory=dict)
     research: Sequence[str] = ()
     saved: str | None = None
+    conversation_at: Callable[[str], str | None] = lambda _address: None
 
     def is_saved(self, url: str, conversation: str | None) -> bool:
         """Whether `url` brings that conversation's latest messages. Older ones come from a longer path."""
@@ -60,6 +61,7 @@ class _Connection:
     saved: bool = False  # it brings the conversation as the site keeps it
     answered: bool = False
     chunks: int = 0  # that may be answer
+    read: bool = False  # we had their bytes, and so would have heard an end
     unmarked: bool = False  # it has brought data that cannot be told from another chat's
     tail: str = ""
     decoder: codecs.IncrementalDecoder = field(
@@ -75,6 +77,7 @@ class Witness:
         self._marks: set[str] = set()
         self._heard = 0
         self._hinted = self._begun = self._ended = self._streamed = False
+        self._end_heard = False  # also on a resumed stream, where it does not end the request
         self._request: Request | None = None
         self._conversation: str | None = None
         self._said: set[Reason] = set()
@@ -124,8 +127,11 @@ class Witness:
         unsure = self._maybe_cut or (self._doubt and not (self._streamed or self._ended))
         return Traffic(
             request=Request.UNFINISHED if unsure and self._request in _ANY_WAY else self._request,
+            prompt_went=self.used and self._request is not None,
+            prompt_taken=self._accepted,
             conversation=self._conversation,
             says=says,
+            end_heard=self._end_heard,
             last_reply_cut=any(re.search(pattern, self._last_mark) for pattern in cuts),
             launched=self._launched,
         )
@@ -153,7 +159,8 @@ class Witness:
         if hinted:  # It outranks any earlier request that held the prompt.
             for other in self._open.values():
                 other.own = False
-            self._hinted, self._accepted, self._ended, self._said = True, False, False, set()
+            self._hinted, self._said = True, set()
+            self._accepted = self._ended = self._end_heard = False
         if hinted or (not (self._hinted or self._streamed) and _carries(body, self._needle, self._word)):
             connection.own = self._active = True
             self._accepted |= connection.socket
@@ -179,6 +186,8 @@ class Witness:
         if connection.saved:
             self._scan_saved(connection, text)
             return
+        if not connection.own and self._is_another_chats(text):
+            return
         shared = connection.socket and not connection.own and self._marks
         if shared and not any(mark in text for mark in self._marks):
             if not self.used and size > _HEARTBEAT:  # A page that has rejoined knows few of our marks.
@@ -193,8 +202,9 @@ class Witness:
             self._channel = connection.path
         if size > _HEARTBEAT and (connection.own or self._request != Request.OPEN or shared):
             connection.chunks += 1
+            connection.read = bool(data)
             self._streamed |= connection.chunks > 1 and connection.own
-            self._goes_on(connection, read=bool(data))
+            self._goes_on(connection)
         self._scan(connection, text)
 
     def closed(self, id: str, *, failed: bool = False, aborted: bool = False) -> None:
@@ -210,6 +220,7 @@ class Witness:
             self._doubt |= failed and self._active and connection.path in self._working
             return
         others = [each for each in self._open.values() if each.own and not each.socket]
+        rejoined = self._patterns.end and not self.used
         if connection.socket:
             # A standing socket is not meant to close. One made for this answer may well have ended with it.
             self._lost_socket = connection.path
@@ -220,19 +231,26 @@ class Witness:
             self._refused = Reason.SITE_ERROR if failed else self._refused
             unsure = Request.MOVED if failed or aborted else Request.ENDED
             self._request = Request.UNFINISHED if self._end_is_known else unsure
+        elif connection.read and self._request == Request.MOVED and (self._end_is_known or rejoined):
+            self._request = Request.UNFINISHED
+
+    def _is_another_chats(self, text: str) -> bool:
+        ours = self._conversation or self._rejoined
+        named = (re.search(pattern, text) for pattern in self._patterns.conversation)
+        return bool(ours) and ours not in text and any(named)
 
     @property
     def _end_is_known(self) -> bool:
         """The traffic is the kind that the vendor file describes, so a good end would be recognised."""
         return bool(self._patterns.end and (self._begun or self._conversation))
 
-    def _goes_on(self, connection: _Connection, *, read: bool) -> None:
+    def _goes_on(self, connection: _Connection) -> None:
         """Answer data may have come by this connection. One that nobody reads may as well be a chat list."""
         if self._ended or (not connection.socket and not connection.own and connection.chunks < 2):
             return
-        if not read and self._request in (Request.BROKE, Request.UNFINISHED):
+        if not connection.read and self._request in (Request.BROKE, Request.UNFINISHED):
             return
-        if read and not connection.own:
+        if connection.read and not connection.own:
             self._doubt = False
         reconnected = connection.socket and self._lost_socket in ("", connection.path)
         if self._request in (Request.BROKE, Request.RESUMED) and not reconnected:
@@ -267,6 +285,7 @@ class Witness:
                 reason == Reason.RATE_LIMITED and (self._ended or (end and end.end() <= trouble.start()))
             ):
                 self._said.add(reason)
+        self._end_heard |= bool(end)
         if end and self._request != Request.RESUMED:
             self._ended, self._request = True, Request.ENDED
 

@@ -11,6 +11,7 @@ from ..browser.controls import click, selecting, until
 from ..browser.probe import Target, probe
 from ..browser.tab import StepFailed, Tab, Unreadable
 from ..core import lost_chat
+from ..core.anchor import conversation_at
 from ..core.names import Action, State
 from ..core.observation import Observation, Report
 from ..core.reading import interpret
@@ -32,7 +33,7 @@ class Actions:
         self._journal, self._owned, self._reader = journal, owned, reader
         self._settings, self._patience = settings, settings.patience
         self._composer: Composer | None = None
-        self._composed_in: object = None
+        self._document: str | None = None  # that the composer belongs to
         self._scrolls = 0
 
     async def do(self, action: Action, *, contested: bool = False) -> None:
@@ -51,7 +52,7 @@ class Actions:
                         await self._compose(tab)
                     case Action.CLICK if self._composer:
                         await owned.expect(self._composer.written or "")
-                        await self._composer.send()
+                        await self._composer.send(self._is_unmoved)
                     case Action.START if tab:
                         await self._start_plan(tab)
                     case Action.REOPEN:
@@ -67,12 +68,12 @@ class Actions:
         except (Unreadable, TimeoutError) as error:
             journal.note(f"{action} did not finish: {str(error) or 'the deadline passed'}")
 
-    async def has_draft(self) -> bool:
-        """A draft that was written before a mend is written again."""
+    async def drafted_in(self) -> str | None:
+        """The document in which our draft is ready. One that was written before a mend is written again."""
         with suppress(Unreadable):
             if self._composer and self._composer.layout in self._owned.vendor.layouts.values():
-                return await self._composer.ready()
-        return False
+                return self._document if await self._composer.ready() else None
+        return None
 
     async def discard_draft(self) -> None:
         with suppress(Unreadable, StepFailed):
@@ -89,6 +90,12 @@ class Actions:
         await tab.keep_drawing(True)
         mode = self._owned.vendor.layouts[self._reader.snapshot.layout or ""].modes.get("archive")
         await modes.press_once(tab, "archive", mode, self._patience.ready / 2)
+
+    def _is_unmoved(self, document: str, url: str) -> bool:
+        """Whether the page is still the one whose read allowed the click."""
+        journal, read = self._journal, self._reader.snapshot
+        now, then = (conversation_at(journal.site, journal.anchor, each) for each in (url, read.url))
+        return (document, now) == (read.document, then)
 
     async def _start_plan(self, tab: Tab) -> None:
         async def press() -> bool:
@@ -130,9 +137,10 @@ class Actions:
         journal, shot = self._journal, self._reader.snapshot
         vendor = self._owned.vendor
         layout = vendor.layouts[shot.layout or ""]
-        if not self._composer or self._composed_in != (tab, shot.document, layout):
+        place = self._composer and (self._composer.tab, self._document, self._composer.layout)
+        if not self._composer or place != (tab, shot.document, layout):
             self._composer = Composer(tab, layout, journal.draft(vendor), self._settings.limits.upload)
-            self._composed_in = tab, shot.document, layout
+            self._document = shot.document
             await discovery.note_before(tab, None)
         await self._composer.write()
         written = self._composer.written
@@ -186,9 +194,9 @@ class Actions:
         def nominees(shot: Snapshot) -> list[str]:
             return lost_chat.nominees(journal.question(self._owned.vendor, shot), journal.anchor, shot)
 
-        shot = await self._awaited(tab, None, lambda shot: shot.editor or barred(shot), ready)
-        if not shot.editor or barred(shot):
-            return barred(shot)
+        opened = await self._awaited(tab, None, lambda shot: shot.editor or barred(shot), ready)
+        if not opened.editor or barred(opened):
+            return barred(opened)
         listing, before = await self._awaited(tab, None, nominees, _LIST_SETTLES), journal.anchor
         for url in nominees(listing):
             await tab.navigate(url, self._patience.load)
@@ -198,6 +206,9 @@ class Actions:
             )
             if barred(shot) or journal.anchor.address:
                 return True
+        await probe(tab, None)  # It raises if the tab has died: a search cut short must not count.
         question = journal.question(self._owned.vendor, listing)
-        journal.anchor = lost_chat.concluded(question, before, journal.anchor, contested=contested)
+        journal.anchor = lost_chat.concluded(
+            question, before, journal.anchor, opened, listing, contested=contested
+        )
         return False

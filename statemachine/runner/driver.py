@@ -148,8 +148,8 @@ class Driver:
             self._tab.woken.clear()
             return Observation(time.time(), "lost", waiting_for=cause)  # It leaves the browser alone.
         connected = await self._connect()
-        draft = not clicked and await self._actions.has_draft()
-        seen = await self._reader.read(connected=connected, extract=extract, draft=draft)
+        drafted_in = None if clicked else await self._actions.drafted_in()
+        seen = await self._reader.read(connected=connected, extract=extract, drafted_in=drafted_in)
         # Asked after the read, so that nothing can come between this verdict and the click.
         opening = seen.page == "lost" and not journal.memory.recovery.tries
         waiting_for = None if clicked or opening else queue.admit(journal.id, *limits)

@@ -36,8 +36,10 @@ class PageReader:
         self._wakes_paid_until = 0.0
         self._partial_digest, self._partial_due = "", 0.0
 
-    async def read(self, *, connected: bool, extract: bool = False, draft: bool = False) -> Observation:
-        """`draft`: the composer holds our prompt."""
+    async def read(
+        self, *, connected: bool, extract: bool = False, drafted_in: str | None = None
+    ) -> Observation:
+        """`drafted_in`: the document whose composer holds our prompt."""
         self._owned.woken.clear()
         journal, self.answer = self._journal, None
         try:
@@ -47,7 +49,8 @@ class PageReader:
             elif journal.memory.sending.clicked:
                 shot = await self._ours(tab, extract)
             else:
-                shot = replace(await probe(tab, None), draft=draft)
+                shot = await probe(tab, None)
+                shot = replace(shot, draft=shot.document == drafted_in)
         except Unreadable:
             shot = await self._absent("lost" if await self._owned.is_lost() else "unreadable")
         question = journal.question(self._owned.vendor, shot)

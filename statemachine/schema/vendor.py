@@ -123,6 +123,7 @@ class Vendor(Model):
             layouts=layouts,
             walls=[*_cues({str(name): each for name, each in self.walls.items()}, Place.PAGE)],
             placeholders=dict(self.placeholders),
+            stream_tells=bool(self.traffic.end) and any(self.patterns().troubles.values()),
             **{name: getattr(self, name) for name in same},
         )
 
@@ -141,6 +142,7 @@ class Vendor(Model):
             troubles=troubles,
             research=traffic.research,
             saved=traffic.saved,
+            conversation_at=self.conversation_id,
         )
 
     def modes(self) -> dict[str, Mode]:

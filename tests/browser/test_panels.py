@@ -1,20 +1,16 @@
 """Panels, frames and pills that the practice skins do not have, on pages written for each case."""
 
-import asyncio
 import json
 from pathlib import Path
 
 import pytest
-from playwright.async_api import async_playwright
+from helpers.written_pages import on_pages
 
 from lastword.browser import capture
 from lastword.browser.composer import Composer, Draft
-from lastword.browser.launch import find_browser, sandbox_flags
-from lastword.browser.probe import probe, probe_spec
-from lastword.browser.tab import Tab
-from lastword.home import BrowserChoice, Home
+from lastword.browser.probe import probe
+from lastword.home import Home
 from lastword.practice import scratch
-from lastword.schema.catalog import load_vendor
 from lastword.schema.settings import load_settings
 
 CLAUDE = """<div data-testid=transcript-row><div data-testid=user-message>Q</div></div>
@@ -95,32 +91,6 @@ CASES = {
         (None, "# 2026\n\n12 searches ran.", []),
     ),
 }
-
-
-def on_pages(home, pages, use):
-    """`use(tab, vendor, name)` on each of the named (vendor, html) pages, with no network."""
-
-    async def one(browser, name, vendor, html):
-        page = await browser.new_page()
-        await page.route(
-            "**", lambda route: route.fulfill(body=html, content_type="text/html; charset=utf-8")
-        )
-        await page.route("**/refused", lambda route: route.abort())
-        await page.route("**/missing", lambda route: route.fulfill(status=404, body="No such page."))
-        await page.goto("https://chat.example/")
-        tab = await Tab.of(page)
-        tab.own(probe_spec(vendor), 30, lambda: None, lambda _: None)
-        return name, await use(tab, vendor, name)
-
-    async def run():
-        flags = [*sandbox_flags(), "--host-resolver-rules=MAP * ~NOTFOUND"]
-        async with async_playwright() as playwright:
-            executable = find_browser(BrowserChoice.from_environment())
-            browser = await playwright.chromium.launch(executable_path=executable, args=flags)
-            return dict(await asyncio.gather(*(one(browser, name, *page) for name, page in loaded.items())))
-
-    loaded = {name: (load_vendor(home, vendor), html) for name, (vendor, html) in pages.items()}
-    return asyncio.run(run())
 
 
 @pytest.fixture(scope="module")

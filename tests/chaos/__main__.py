@@ -19,6 +19,7 @@ from chaos.trial import COUNTS, Trial, World
 from helpers import faults
 from helpers.harness import HOSTED, PATIENCE, eventually, scratch_home
 
+import lastword
 from lastword.practice import scratch
 
 # A wall waits for the run's "person", a ten-second stop counts as a sleep, and the runner leaves soon.
@@ -53,6 +54,9 @@ def main():
                 endings[trial.ending] += 1
                 if trial.findings or trial.ending != "complete":
                     print(trial, file=sys.stderr, flush=True)
+        for trial in trials:
+            if trial.session and trial.session.state == "timeout-failed":
+                lastword.stop(trial.session.id)  # Its tab is kept for `resume` until then.
         counts.update(leftovers(home))
 
     print(f"seed {options.seed}: {options.sessions} sessions in {time.monotonic() - began:.0f} s")
@@ -68,6 +72,8 @@ def main():
     )
     print(f"{tally['cut passed']} of {tally['cut']} answers cut at the length limit passed as whole")
     print(f"{tally['stream_error passed']} of {tally['stream_error']} ended by a stream error did so")
+    print(f"{tally['warned']} whole answers carry the warning stream-unheard")
+    print(f"never sent: {tally['unsent no']} known at once, {tally['unsent unknown']} unconfirmed")
     for name in COUNTS:
         print(f"{counts[name]:5}  {name}")
     if counts.total() or options.keep:

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
 from helpers import faults
@@ -211,7 +211,9 @@ class Trial:
             with self.world.one_at_a_time:
                 self._strike_all(kind)
         else:
-            with faults.own_browser(home, patience=15) as browser:
+            # A discard opens tabs of its own. One that a sleep left open would keep the browser running.
+            turn = self.world.one_at_a_time if kind == "discard" else nullcontext()
+            with turn, faults.own_browser(home, patience=15) as browser:
                 tab = faults.tab_of(home, self.session.id)
                 # With no address to reopen, only a thaw can help.
                 endless = self.store.brief(self.session.id).url and dice.random() < 0.5
@@ -251,18 +253,22 @@ class Trial:
             begun = plan_clicks or self.skin != "gemini"
             whole = whole_report(self.skin) if begun or not self._hit_at_the_plan() else None
             self.tally += ["research", *["reports"] * answered]
-        if whole:
+        # A sign-out at the instant of the click makes it a guest's chat, which the account cannot open.
+        kept = whole and (answered or not sends[0].guest)
+        if kept:
             self.tally += ["kept", *["returned"] * answered]
         elif sends and self.wire in CAN_SAY:
             self.tally += [self.wire, *[f"{self.wire} passed"] * answered]
         # Only the sending page's stream tells of the error. The site keeps the text as a finished answer.
         as_kept = self.wire == "stream_error" and answered and printed == sends[0].answer.strip()
-        unheard = as_kept and self._deafened()
+        warned = "stream-unheard" in session.warnings
+        unheard = as_kept and warned and self._deafened()
+        self.tally += ["warned"] * bool(whole and warned) + [f"unsent {session.sent}"] * (not sends)
         found = {
             "wrong answers": printed != (whole if answered else "") and not unheard,
             "double sends": len(sends) > 1 or plan_clicks > 1,
-            "answers lost": whole and not answered and not self._never_had_an_address(sends[0]),
-            "prompts given up": not sends and (session.sent == "no" or not self._hit_while_sending()),
+            "answers lost": kept and not answered and not self._never_had_an_address(sends[0]),
+            "prompts given up": not sends and not self._hit_while_sending(),
             "false reports of sent": session.sent == ("no" if sends else "yes"),
             "leaked tabs": not self._tabs_close(),
         }
@@ -289,8 +295,10 @@ class Trial:
 
     def _hit_while_sending(self):
         """A fault between the stored intent and the click costs the prompt: there is no second click."""
-        intent = next(index for index, each in enumerate(self.events) if each.state == "sending")
-        before, after = self.events[intent].at, self.events[intent + 1].at
+        intents = [index for index, each in enumerate(self.events) if each.state == "sending"]
+        if not intents:
+            return False
+        before, after = self.events[intents[0]].at, self.events[intents[0] + 1].at
         return any(each.began <= after and each.ended >= before - NOTICE for each in self._suffered())
 
     def _hit_at_the_plan(self):

@@ -8,7 +8,8 @@ from helpers.plain_pages import HOME, PROMPT, QUESTION, SITE, clicked_on, page
 from lastword.core import lost_chat
 from lastword.core.anchor import Question, pick, with_address, with_last_turn
 from lastword.core.perception import after_click
-from lastword.core.snapshot import Exchange, Traffic
+from lastword.core.snapshot import Exchange, Snapshot, Traffic
+from lastword.core.traffic import Patterns, Witness
 
 NEW = clicked_on(page(links=[f"{HOME}c/older"]))
 IN_CHAT = {"address": f"{HOME}c/ours", "certain": True}
@@ -65,13 +66,15 @@ def test_trouble_is_read_by_its_place(exchange, hits, found):
     assert {name: getattr(seen, name) for name in found} == found
 
 
-def search(anchor, chats, *, contested=False):
+def search(anchor, chats, *, contested=False, late=False):
     """One pass over a chat list. `chats` has each chat's turns, by id."""
     listing, after = page(links=[f"{HOME}c/{name}" for name in chats], document="list"), anchor
     for url in lost_chat.nominees(QUESTION, anchor, listing):
         name = url.rpartition("/")[2]
         after = lost_chat.with_nominee(QUESTION, after, url, page(f"c/{name}", *chats[name], document=name))
-    return lost_chat.concluded(QUESTION, anchor, after, contested=contested)
+    return lost_chat.concluded(
+        QUESTION, anchor, after, page() if late else listing, listing, contested=contested
+    )
 
 
 SAME, OTHER = [("a", PROMPT)], [("b", "Something else entirely")]
@@ -81,6 +84,25 @@ def test_the_one_new_chat_with_our_prompt_is_taken_at_the_second_search():
     chats = {"older": SAME, "theirs": OTHER, "ours": SAME}
     assert (first := search(NEW, chats)).address is None
     assert search(first, chats).address == f"{HOME}c/ours"
+
+
+def test_a_chat_that_the_last_search_finds_gets_one_more_and_no_more():
+    last, chats = replace(NEW, searches=2), {"ours": SAME}
+    assert (found := search(last, chats)).searches == 2
+    assert search(found, chats, contested=True).searches == 3
+
+
+def test_a_stream_on_a_later_page_does_not_show_that_the_prompt_went():
+    witness = Witness(Patterns())
+    witness.rejoin("")
+    witness.opened("channel", "https://site/channel")
+    for _ in range(2):
+        witness.received("channel", 100)
+    lost = Snapshot(at=1, absent="lost", traffic=witness.facts)
+    assert (lost.traffic.request, with_address(QUESTION, NEW, lost).heard) == ("moved", False)
+    witness.expect(PROMPT)
+    witness.sent("channel", PROMPT)
+    assert with_address(QUESTION, NEW, replace(lost, traffic=witness.facts)).heard
 
 
 def test_our_turns_id_settles_it_at_once():
@@ -98,6 +120,18 @@ def test_two_chats_that_fit_are_reported_and_neither_is_taken():
 def test_a_chat_is_not_taken_while_another_session_may_have_sent_it():
     chats = {"either": SAME}
     assert search(search(NEW, chats), chats, contested=True).address is None
+
+
+def test_no_chat_is_taken_beside_one_that_did_not_load_or_by_a_list_that_did_not():
+    chats = {"slow": [], "twin": SAME}
+    assert search(first := search(NEW, chats), chats).address is None
+    assert search(first, {}).address is None
+
+
+@pytest.mark.parametrize("taken", [True, False])
+def test_a_list_that_loads_late_nominates_only_if_the_site_accepted_our_prompt(taken):
+    chats, blind = {"any": SAME}, replace(clicked_on(page()), heard=True, seen=True, taken=taken)
+    assert bool(search(search(blind, chats, late=True), chats, late=True).address) == taken
 
 
 def test_with_no_list_before_the_click_a_chat_is_taken_only_if_ours_must_exist():

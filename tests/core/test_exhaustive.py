@@ -39,7 +39,7 @@ NEEDS = {
     " !stream_in_doubt !cut_by_reload",
     "start": "plan_waiting settled !plan_started",
     "recheck": "recheck_due",
-    "search": "try_failed !reopenable !throttled !search_over",
+    "search": "!reopenable !throttled",
     "mend": "!unmended !walled !out_of_time",
     "scroll": "turn_unmounted",
 }
@@ -65,7 +65,9 @@ EDGE_NEEDS = {
     ("reattach", "sent"): ["!committed"],
     ("reattach", "polling"): ["ready"],
     ("reattach", "reopen"): ["try_failed reopenable !throttled", "reload_earned"],
-    ("stable", "reopen"): ["reload_earned", "stream_in_doubt reload_due !throttled"],
+    ("stable", "reopen"): ["reload_earned", "stream_in_doubt reload_due reopenable !throttled"],
+    ("stable", "search"): ["stream_in_doubt reload_due"],
+    ("reattach", "search"): ["try_failed !search_over"],
     ("sending", "reattach"): ["adrift", "reload_earned", "commit_overdue findable"],
     ("reattach", "failed"): [
         "error_shown !stream_in_doubt",

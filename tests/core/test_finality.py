@@ -272,3 +272,13 @@ def test_a_break_after_the_last_word_is_mended_by_the_pages_own_reconnection():
     session.watch(FINISHED | {"request": "open"}, 3)
     assert "reopen" in session.actions
     assert session.watch(FINISHED | {"document": "second"}).state == "complete"
+
+
+@pytest.mark.parametrize(
+    ("reloaded", "unheard", "warnings"),
+    [(True, True, ("stream-unheard",)), (True, False, ()), (False, True, ())],
+)
+def test_an_end_that_was_missed_with_the_sending_page_is_a_warning(reloaded, unheard, warnings):
+    session = Session("streaming")
+    step = session.watch(FINISHED | {"end_unheard": unheard} | ({"document": "another"} if reloaded else {}))
+    assert (step.state, step.warnings) == ("complete", warnings)

@@ -42,6 +42,9 @@ TROUBLES = [
 ]
 
 
+NAMED, END = json.dumps({"conversation_id": ID}), '{"type":"message_stream_complete"}'
+
+
 @cache
 def patterns(vendor):
     return check_files(as_installed(ROOT / "vendors" / f"{vendor}.yaml")[:1]).patterns()
@@ -192,6 +195,34 @@ def test_an_error_that_the_page_retries_is_withdrawn():
     witness.opened("again", f"https://site{PATHS['claude']}")
     witness.sent("again", PROMPT)
     assert (witness.facts.request, witness.facts.says) == ("open", None)
+
+
+def on_a_second_request(witness, *chunks):
+    witness.opened("second", "https://site/stream")
+    witness.answered("second")
+    hear(witness, *chunks, on="second").closed("second")
+    return witness.facts.request
+
+
+@pytest.mark.parametrize("reopened", [True, False])
+@pytest.mark.parametrize(("last", "result"), [(TEXT, "unfinished"), (END, "ended")])
+def test_any_request_that_brings_the_answer_must_close_with_a_good_end(reopened, last, result):
+    witness = Witness(patterns("chatgpt")) if reopened else hear(asked("chatgpt"), NAMED)
+    witness.rejoin(ID) if reopened else witness.closed("ours")
+    assert on_a_second_request(witness, TEXT, TEXT, last) == result
+
+
+def test_another_chats_end_on_a_shared_request_does_not_hide_our_reset():
+    witness = hear(asked("chatgpt"), NAMED, TEXT)
+    assert on_a_second_request(witness, NAMED.replace("100", "999") + END) == "open"
+    witness.closed("ours", failed=True)
+    assert witness.facts.request == "broke"
+
+
+def test_a_pattern_for_an_escaped_event_stays_inside_its_string():
+    """Otherwise it reads a frame of many items once for each."""
+    frame = json.dumps([{"encoded_item": "data: {}", "conversation_id": ID}, {"title": END}])
+    assert hear(hear(asked("chatgpt"), NAMED), frame, on="standing").facts.request == "open"
 
 
 def test_a_socket_made_for_one_answer_may_close_with_it():

@@ -120,21 +120,76 @@ def test_what_the_stream_says_outranks_a_finished_page(practice, skin, transport
     assert lastword.get(name).answer is None
 
 
-@pytest.mark.parametrize("skin", ["chatgpt", pytest.param("claude", marks=pytest.mark.slow)])
-def test_a_cut_that_nobody_heard_is_told_by_the_loaded_conversation(home, practice, skin):
-    site = practice(skin)
-    name = held(ask(site, HALF, {"wait": "cut"}, {"cut": True}))
+def begun(name):
+    eventually(lambda: lastword.get(name).partial, "the first half")
+    return name
+
+
+def ends_with_nobody_listening(home, site, step, *, once=held):
+    name = once(ask(site, HALF, {"wait": "go"}, step))
     runner = scratch.runner_process(home)
     runner.suspend()
     with faults.own_browser(home) as browser:
         browser.close(faults.tab_of(home, name))
-    site.release("cut")
+    site.release("go")
     eventually(lambda: site.sends[0].finished_at)
     runner.resume()
-    session = ends(name)
+    return ends(name)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("skin", "transport"), [("chatgpt", "handoff"), ("gemini", "xhr"), ("grok", "socket")]
+)
+def test_an_answer_whose_end_nobody_heard_says_so(home, practice, skin, transport):
+    session = ends_with_nobody_listening(home, practice(skin, transport=transport), {"stream_error": True})
+    assert (session.answer, session.warnings) == (FIRST, ("stream-unheard",))
+
+
+@pytest.mark.slow
+def test_an_end_that_a_reopened_page_hears_needs_no_warning(home, practice):
+    session = ends_on_a_reopened_page(home, practice(), {"pause": 0.1})
+    assert (session.answer, session.warnings) == (WHOLE, ())
+
+
+@pytest.mark.parametrize("skin", ["chatgpt", pytest.param("claude", marks=pytest.mark.slow)])
+def test_a_cut_that_nobody_heard_is_told_by_the_loaded_conversation(home, practice, skin):
+    session = ends_with_nobody_listening(home, practice(skin), {"cut": True})
     assert (session.reason, session.answer, session.partial) == ("cut-short", None, FIRST)
     with pytest.raises(lastword.SessionError, match="cut-short"):
         lastword.fetch(session.url, vendor=HOSTED[skin])
+
+
+@pytest.mark.slow
+def test_a_cut_during_a_reload_is_told_by_the_loaded_conversation(home, practice):
+    site = practice()
+    name = held(ask(site, HALF, {"wait": "go"}, {"cut": True}))
+    runner, address, tab = scratch.runner_process(home), lastword.get(name).url, faults.tab_of(home, name)
+    runner.suspend()
+    with faults.own_browser(home) as browser:
+        browser.visit(tab, "about:blank")
+        site.release("go")
+        eventually(lambda: site.sends[0].finished_at)
+        browser.visit(tab, address)
+    runner.resume()
+    assert ends(name).reason == "cut-short"
+
+
+@pytest.mark.slow
+def test_a_cut_that_nobody_heard_is_told_by_a_chat_that_the_search_opens(home, practice):
+    site = practice(wire_id=False, durable_delay=None)
+    assert ends_with_nobody_listening(home, site, {"cut": True}, once=begun).reason == "cut-short"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("heard", [True, False])
+def test_a_reset_before_the_chat_has_an_address_is_checked_through_the_chat_list(home, practice, heard):
+    site = practice(wire_id=False, durable_delay=None)
+    name = begun(ask(site, HALF, {"wait": "go"}, {"reset": True}, *GATED[2:]))
+    if not heard:
+        faults.kill_runner(home)
+    site.release("go")
+    assert ends(name).answer == WHOLE
 
 
 @pytest.mark.slow

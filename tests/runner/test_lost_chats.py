@@ -1,5 +1,7 @@
 """A tab is lost before its page shows the chat's address, in a real browser."""
 
+from contextlib import suppress
+
 import pytest
 from helpers import faults
 from helpers.harness import cli, eventually, every_skin, reaches
@@ -54,3 +56,27 @@ def test_two_chats_that_fit_are_named_and_a_person_points_at_ours(home, practice
     done = cli("resume", name, "--url", site.sends[0].url)
     assert (done.returncode, done.stdout, len(site.sends)) == (0, WHOLE + "\n", 1)
     assert reaches(name, "complete").url == site.sends[0].url
+
+
+@pytest.mark.slow
+def test_a_search_whose_tab_is_lost_does_not_count(home, practice):
+    scratch.prepare(home, {"patience": {"recheck": 0.2, "reopen_tries": 2}, "windows": {"marker": 0.5}})
+    site = practice(durable_delay=None, commit_delay=None, list_delay=None, wire_id=False)
+    name = submit(site)
+    eventually(lambda: site.sends)
+    lose_tab(home, site, name)
+    with faults.own_browser(home) as browser:
+        for _ in range(3):  # More than a session gets.
+            tab = eventually(lambda: listing_tab(browser, site) or lastword.get(name).done)
+            assert not lastword.get(name).done
+            browser.close(tab)
+            eventually(lambda: tab not in browser.tabs())  # noqa: B023
+    site.configure(list_delay=0)
+    finishes(site, name)
+
+
+def listing_tab(browser, site):
+    """A tab that has shown the site for a second, and so is waiting for the chat list."""
+    tabs = [tab for tab, url in browser.tabs().items() if url.startswith(site.origin)]
+    with suppress(faults.Missed):
+        return next((tab for tab in tabs if browser.evaluate(tab, "performance.now() > 1500")), None)

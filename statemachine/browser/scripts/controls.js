@@ -139,16 +139,20 @@ api.paste = async (pieces, asHtml) => {
   return true;
 };
 
-/** Sends by the app's own window message. False, with nothing posted, if the composer has changed. */
-api.post = (prompt) => {
-  if (!api.draft().exact) return false;
+api.whereabouts = () => [String(performance.timeOrigin), location.href];
+
+const asWritten = (url) => location.href === url && api.draft().exact;
+
+/** Sends by the app's own window message. False, with nothing posted, if the address or the composer has changed. */
+api.post = (prompt, url) => {
+  if (!asWritten(url)) return false;
   const fields = Object.entries(view.layout.composer.window_message);
   postMessage(Object.fromEntries(fields.map(([key, value]) => [key, value === "{prompt}" ? prompt : value])), location.origin);
   return true;
 };
 
 // The last check, made in the page as the button or the key goes down: a click that would miss Send,
-// an Enter outside the editor, or either with anything but our draft, never reaches the site.
+// an Enter outside the editor, or either at another address or with anything but our draft, never reaches the site.
 let gate = null;
 
 function guard(event) {
@@ -156,7 +160,7 @@ function guard(event) {
   const { send } = view.layout.composer;
   if (event.type === (send ? "pointerdown" : "keydown")) {
     const aimed = send ? closest(event.composedPath()[0], send) : hasFocus(editor());
-    gate.verdict ??= aimed && api.draft().exact ? "passed" : "withheld";
+    gate.verdict ??= aimed && asWritten(gate.url) ? "passed" : "withheld";
   }
   if (gate.verdict !== "withheld") return;
   event.preventDefault();
@@ -167,8 +171,10 @@ for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click",
   addEventListener(type, guard, true);
 }
 
-api.closeGate = () => {
-  gate = { until: performance.now() + 15000 }; // A dead runner must not leave the page deaf.
+/** False if there is nothing to send: this is not the document that we wrote in. */
+api.closeGate = (url) => {
+  gate = expected && { url, until: performance.now() + 15000 }; // A dead runner must not leave the page deaf.
+  return Boolean(gate);
 };
 
 api.openGate = () => {
