@@ -139,7 +139,7 @@ api.paste = async (pieces, asHtml) => {
   return true;
 };
 
-api.whereabouts = () => [String(performance.timeOrigin), location.href];
+api.whereabouts = () => [documentId(), location.href];
 
 const asWritten = (url) => location.href === url && api.draft().exact;
 

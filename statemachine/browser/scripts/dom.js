@@ -6,6 +6,9 @@ const FURNITURE = "button, svg, script, style, template, noscript, [hidden], .sr
 const is = (element, selector) => Boolean(selector) && element.matches(selector);
 const either = (...selectors) => selectors.flat().filter(Boolean).join(", ");
 
+/** It changes with each load of the page, and not when a script changes the address. */
+const documentId = () => String(performance.timeOrigin);
+
 // These readers follow the tree as it is drawn: into open shadow roots, and from a slot to what fills it.
 // One selector still matches within one tree, so it cannot name an ancestor beyond a shadow root.
 

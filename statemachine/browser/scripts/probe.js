@@ -237,7 +237,7 @@ api.probe = (target) => {
   view = { layout, editor, target: target?.pick === undefined ? target : null, all: rows };
   const seen = {
     url: location.href,
-    document: String(performance.timeOrigin),
+    document: documentId(),
     layout: layout?.name ?? null,
     blank: !layout && (document.readyState !== "complete" || !document.body?.innerText.trim()),
     language: document.documentElement.lang,

@@ -115,7 +115,7 @@ const Watched = (() => {
     for (const each of exchange.during) each.activity ??= FindSigns.activity(each, rest) ?? "";
     return {
       url: location.href,
-      document: String(performance.timeOrigin),
+      document: documentId(),
       echo: Boolean(ours),
       answer: ours?.answer ? Snapshots.runsIn(shot, ours.answer.body).map(({ text }) => text).join("").toWellFormed() : "",
       activity: FindSigns.activity(shot, rest),
